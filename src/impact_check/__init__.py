@@ -1,0 +1,1 @@
+"""A build-impact gate for C and C++ repositories."""

@@ -1,0 +1,1 @@
+"""Two graphs become an impact. Pure."""

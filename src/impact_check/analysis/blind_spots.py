@@ -1,0 +1,52 @@
+"""What the graph cannot see, as far as it bears on this change."""
+
+import re
+from collections.abc import Iterator
+
+from impact_check.analysis.rebuild import Rebuilt, Side
+from impact_check.model.change import BlindSpot, Change
+from impact_check.model.paths import MODULE_SUFFIXES, is_header, name_of
+from impact_check.model.sources import Layout
+
+_BUILD_SCRIPT = re.compile(
+    r"CMakeLists\.txt|CMakePresets\.json|(GNUm|M|m)akefile(\..*)?|Kbuild(\..*)?|Kconfig(\..*)?|meson\.build"
+    r"|meson_options\.txt|meson\.options|(BUILD|WORKSPACE|MODULE)(\.bazel)?|\.bazelrc|BUCK|TARGETS|SConstruct"
+    r"|SConscript|wscript|configure(\.ac|\.in)?|Android\.bp|xmake\.lua|premake\d\.lua|Jamfile(\..*)?|Jamroot"
+    r"|.*\.(cmake|mk|bzl|gni?|gypi?|ninja|pro|pri|vcxproj|props|pbxproj)"
+)
+_C_SOURCE = (".c", ".S")
+
+
+def find_blind_spots(base: Side, head: Side, rebuilt: Rebuilt, layout: Layout) -> list[BlindSpot]:
+    spots = [spot for change in rebuilt.by_change for spot in _of_change(change, base, head, rebuilt, layout)]
+    changed = {change.path for change in rebuilt.by_change}
+    # An include with no known value could name any changed header, unless its file is rebuilt anyway.
+    if any(is_header(path) or (path in head.graph.files and path not in head.numbers) for path in changed):
+        _, walk = rebuilt.walks[0]
+        return spots + [
+            s for s in head.graph.unevaluated() if s.path in changed or s.path not in walk.settled
+        ]
+    return spots + [spot for spot in head.graph.unevaluated() if spot.path in changed]
+
+
+def _of_change(
+    change: Change, base: Side, head: Side, rebuilt: Rebuilt, layout: Layout
+) -> Iterator[BlindSpot]:
+    path, graph = change.path, head.graph
+    if layout.is_excluded(path) or layout.rebuilds_all(path):
+        return
+    if not rebuilt.by_change[change]:
+        if _BUILD_SCRIPT.fullmatch(name_of(path)):
+            yield BlindSpot(path, "A build script changed: new flags could rebuild any unit.")
+        elif is_header(path) and change.status != "deleted":
+            yield BlindSpot(path, "No unit is seen to read this header.")
+    if path.endswith(MODULE_SUFFIXES) or (
+        path in head.numbers and not path.endswith(_C_SOURCE) and graph.exports_module(path)
+    ):
+        yield BlindSpot(path, "A module interface changed: the units that import it are not counted.")
+    if undecided := graph.undecided(path):
+        old = {hop.text for hop in base.graph.undecided(change.old_path or path)}
+        for hop in undecided:
+            if hop.text not in old:
+                advice = "its growth is not priced. Set sources.include_dirs."
+                yield BlindSpot(path, f"Line {hop.line}: {hop.text} could be several files, so {advice}")

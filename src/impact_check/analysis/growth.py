@@ -1,0 +1,111 @@
+"""What a change adds to every later build, and the lines that are to blame."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from pyroaring import BitMap
+
+from impact_check.analysis.gains import Gains
+from impact_check.analysis.rebuild import Side
+from impact_check.model.graph import Graph, Reach
+from impact_check.model.impact import Blame, Growth, OwnText
+from impact_check.model.paths import Matcher
+
+_CHAINS = 100  # only the dearest lines get an example chain: each costs a search
+
+
+class GrowthMeter:
+    """Only units that are rebuilt can grow, so only they are followed."""
+
+    def __init__(self, base: Side, head: Side, rebuilt: BitMap, renamed: dict[str, str]) -> None:
+        self._base, self._head = base, head
+        count = len(head.numbers)
+        self._old_roots = {unit: n for unit, n in base.numbers.items() if n >= count or n in rebuilt}
+        self._roots = {head.graph.units[number]: number for number in rebuilt}
+        self._lasting = rebuilt & BitMap(self._old_roots.values())
+        self._gains = Gains(base.graph, head.graph, self._old_roots, self._roots, renamed)
+
+    def measure(self, part: Matcher | None) -> Growth:
+        units = self._lasting
+        if part:
+            units = units & BitMap(number for unit, number in self._roots.items() if part(unit))
+        gains, base, head = self._gains, self._base.graph, self._head.graph
+        text = self._own_text(units)
+        if gains.before is gains.after:
+            grown = sum(file.bytes for file in text)
+        else:
+            grown = weigh(head, gains.after, units) - weigh(base, gains.before, units)
+        gainers = BitMap.union(BitMap(), *gains.gained.values()) & units
+        total = self._base_weight(part, grown) if grown else 0
+        share = 100 * grown / total if total else 100.0 * bool(grown)
+        return Growth(grown, share, len(gainers), self._blame(units) if gainers else [], text)
+
+    def _own_text(self, units: BitMap) -> list[OwnText]:
+        gains, base, head = self._gains, self._base.graph, self._head.graph
+        found = []
+        for path in gains.after.includes:
+            if longer := head.size(path) - base.size(gains.old_name.get(path, path)):
+                if readers := len(gains.after.readers[path] & gains.readers_before(path) & units):
+                    found.append(OwnText(path, longer * readers, readers))
+        return sorted(found, key=lambda file: (-abs(file.bytes), file.path))
+
+    def _blame(self, units: BitMap) -> list[Blame]:
+        """Each line bears the whole price of what it brings, even if another line brings it too."""
+        gains, head = self._gains, self._head.graph
+        priced, claims = [], Counter[str]()
+        for path, target in gains.added_edges():
+            if brought := gains.brought(path, target, units):
+                cost = sum(head.size(file) * len(readers) for file, readers in brought.items())
+                priced.append((cost, brought[target], path, target))
+                claims[target] += len(brought[target])
+        priced.sort(key=lambda line: (-line[0], -len(line[1]), line[2:]))
+        blames = []
+        for rank, (cost, readers, path, target) in enumerate(priced):
+            hop = gains.hop(path, target)
+            chain = (*head.chain(head.units[readers.min()], path, likely=True), hop) if rank < _CHAINS else ()
+            shared = claims[target] > len(gains.gained[target] & units)
+            blames.append(Blame(hop, cost, len(readers), shared, chain))
+        return blames
+
+    def _base_weight(self, part: Matcher | None, grown: int) -> int:
+        """The bytes that all units read at the base. It is the one figure that needs the whole graph."""
+        base, head, gains = self._base, self._head, self._gains
+
+        def chosen(numbers: Mapping[str, int]) -> Mapping[str, int]:
+            return {unit: number for unit, number in numbers.items() if part(unit)} if part else numbers
+
+        def name(side: Side) -> str:
+            return "\0".join(["weight", *(chosen(side.numbers) if part else ())])
+
+        def followed(side: Side, reach: Reach, roots: Mapping[str, int]) -> int:
+            return weigh(side.graph, reach, BitMap(chosen(roots).values()))
+
+        def from_scratch() -> int:
+            rest = {unit: n for unit, n in chosen(base.numbers).items() if unit not in self._old_roots}
+            return followed(base, gains.before, self._old_roots) + followed(
+                base, base.graph.reach(rest), rest
+            )
+
+        def carried() -> int:
+            if self._old_roots == self._roots:
+                return total + grown
+            return (
+                total
+                - followed(base, gains.before, self._old_roots)
+                + followed(head, gains.after, self._roots)
+            )
+
+        total = base.graph.remembered(name(base), from_scratch)
+        head.graph.remembered(name(head), carried)  # Today's head is tomorrow's base.
+        return total
+
+
+def weigh(graph: Graph, reach: Reach, units: BitMap) -> int:
+    """The bytes of the repository's files that the units read, each file once for each unit."""
+    readers = reach.readers
+    included = sum(
+        graph.size(path) * numbers.intersection_cardinality(units) for path, numbers in readers.items()
+    )
+    return included + sum(
+        graph.size(path) for path, n in readers.roots.items() if n in units and path not in readers
+    )

@@ -1,0 +1,1 @@
+"""What other tools know: the compile database, the compiler, Ninja and Doxygen."""

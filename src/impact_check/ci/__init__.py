@@ -1,0 +1,1 @@
+"""pre-commit, GitHub and GitLab: which range, and where the report goes."""

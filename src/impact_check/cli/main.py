@@ -1,0 +1,53 @@
+"""Picks the command, and turns every error into a short message and exit code 2."""
+
+import gc
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib import import_module
+from typing import NoReturn
+
+from impact_check.model.errors import CheckError
+from impact_check.model.words import printable
+
+COMMANDS = {
+    "check": "judge a change against the policy (the default)",
+    "affected": "print the units that a change recompiles, and judge nothing",
+    "init": "write a policy fitted to the repository's history",
+}
+COULD_NOT_CHECK = 2
+DEBUG_VARIABLE = "IMPACT_CHECK_DEBUG"
+
+
+def main(arguments: Sequence[str]) -> int:
+    rest = list(arguments)
+    position = 2 if rest[:1] == ["-C"] else 0
+    command = rest.pop(position) if rest[position:] and rest[position] in COMMANDS else "check"
+    try:
+        code: int = import_module(f"impact_check.cli.{command}").main(rest)
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if os.environ.get(DEBUG_VARIABLE):
+            import traceback
+
+            traceback.print_exc()
+        message = str(error)
+        if not isinstance(error, CheckError):
+            message = (
+                f"Unexpected {type(error).__name__}: {error}\nRun with {DEBUG_VARIABLE}=1 for the traceback."
+            )
+        print("impact-check: error:", "\n  ".join(map(printable, message.split("\n"))), file=sys.stderr)
+        return COULD_NOT_CHECK
+    return code
+
+
+def run() -> NoReturn:
+    # A check makes millions of small objects and no garbage. Neither collecting nor freeing them pays.
+    gc.disable()
+    code = main(sys.argv[1:])
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(code)

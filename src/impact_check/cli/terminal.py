@@ -1,0 +1,80 @@
+"""Results go to standard output; progress and warnings to standard error."""
+
+import os
+import sys
+import time
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+
+from impact_check.model.change import Progress, no_progress
+from impact_check.model.errors import CheckError
+from impact_check.model.words import printable
+
+_PATIENCE = 0.4  # seconds before a bar appears
+_REDRAW = 0.1
+
+
+def style(options: Namespace) -> tuple[int | None, bool]:
+    """The width to wrap at, if there is one, and whether to use colour."""
+    environment = os.environ
+    on_screen = not options.output and sys.stdout.isatty()
+    width = int(columns) if (columns := environment.get("COLUMNS", "")).isdecimal() else 0
+    if on_screen and not width:
+        width = os.get_terminal_size(sys.stdout.fileno()).columns
+    able = (
+        on_screen and environment.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in environment)
+    )
+    forced = bool(environment.get("FORCE_COLOR")) and not options.output
+    return width or None, (able or forced) and not environment.get("NO_COLOR")
+
+
+def write(text: str, options: Namespace) -> None:
+    """In UTF-8 whatever the locale. A reader that has gone, such as `head`, is no error."""
+    data = text.encode(errors="surrogateescape")
+    try:
+        if options.output:
+            with open(os.path.join(options.directory, options.output), "wb") as file:
+                file.write(data)
+        else:
+            with suppress(BrokenPipeError):
+                sys.stdout.buffer.write(data)
+                sys.stdout.buffer.flush()
+    except OSError as error:
+        where = options.output or "standard output"
+        raise CheckError(f"Cannot write to {where}: {error.strerror}. Choose another place.") from error
+
+
+def warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        print(printable(message), file=sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """It appears only on a terminal, and only once the work has proved slow."""
+    if not sys.stderr.isatty():
+        yield no_progress
+        return
+    due = time.monotonic() + _PATIENCE
+    bar = None
+
+    with ExitStack() as cleanup:
+
+        def show(task: str, done: int, total: int) -> None:
+            nonlocal bar, due
+            if time.monotonic() < due:
+                return
+            if bar is None:
+                from rich import console, progress
+
+                # No refresh thread: the scan forks.
+                screen = console.Console(stderr=True)
+                bar = cleanup.enter_context(
+                    progress.Progress(console=screen, transient=True, auto_refresh=False)
+                )
+                bar.add_task(task)
+            bar.update(bar.task_ids[0], description=task, completed=done, total=total, refresh=True)
+            due = time.monotonic() + _REDRAW
+
+        yield show

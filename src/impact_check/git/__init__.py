@@ -1,0 +1,1 @@
+"""A range becomes two snapshots and their changes."""

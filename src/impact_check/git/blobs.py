@@ -1,0 +1,85 @@
+"""The contents of files: from the working tree where it has them, else from git."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+
+from impact_check.git import disk
+from impact_check.git.repository import GitError, Repository, decode
+from impact_check.model.errors import CheckError
+
+_BATCH = 1_000  # blobs held in memory at once
+
+
+class RepositoryBlobs:
+    def __init__(self, repository: Repository) -> None:
+        self.root = repository.root
+        self.ignore_case = repository.ask("config", "--type=bool", "core.ignoreCase") == "true"
+        self.owners = {"": repository}  # by folder: submodules have their own objects
+        self._hash_name = repository.hash_name
+
+    @property
+    def from_disk(self) -> Callable[[str, str], bytes | None]:
+        return partial(disk.read_blob, self.root, self._hash_name)
+
+    def identify(self, path: str) -> str:
+        return disk.stamp(self.root, path)
+
+    def read(self, files: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
+        from_disk = self.from_disk
+        stored: dict[str, list[str]] = defaultdict(list)
+        for path, blob in files.items():
+            if (contents := from_disk(path, blob)) is not None:
+                yield path, contents
+            else:
+                stored[max(filter(path.startswith, self.owners), key=len)].append(path)
+        for folder, paths in stored.items():
+            yield from read_stored(self.owners[folder], {path: files[path] for path in paths})
+
+
+def read_stored(repository: Repository, files: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
+    paths = list(files)
+    if len(paths) > 8:
+        _prefetch(repository, set(files.values()))
+    for first in range(0, len(paths), _BATCH):
+        batch = paths[first : first + _BATCH]
+        try:
+            output = repository.run("cat-file", "--batch", feed=_lines([files[path] for path in batch]))
+        except GitError as error:
+            raise CheckError(f"{error}\n{_unavailable(batch[0])}") from error
+        end = -1
+        for path in batch:
+            start = output.index(b"\n", end + 1) + 1
+            size = output[end + 1 : start].split()[-1]
+            if not size.isdigit():
+                raise CheckError(_unavailable(path))
+            disk.refuse_if_huge(path, int(size))
+            end = start + int(size)
+            yield path, output[start:end]
+
+
+def _prefetch(repository: Repository, blobs: set[str]) -> None:
+    """A partial clone would fetch what it lacks one blob at a time, with a connection for each."""
+    promisor = repository.ask("config", "--get-regexp", r"^remote\..*\.promisor$", "true")
+    if not promisor:
+        return
+    present = repository.run("cat-file", "--batch-all-objects", "--unordered", "--batch-check=%(objectname)")
+    if missing := sorted(blobs.difference(decode(present).split())):
+        remote = promisor.split()[0].removeprefix("remote.").removesuffix(".promisor")
+        quietly = ("--no-tags", "--no-write-fetch-head", "--recurse-submodules=no", "--no-auto-gc")
+        command = ("fetch", *quietly, "--filter=blob:none", "--stdin", "--end-of-options", remote)
+        try:
+            repository.run("-c", "fetch.negotiationAlgorithm=noop", *command, feed=_lines(missing))
+        except GitError as error:
+            raise CheckError(f"{error}\n{_unavailable(f'{len(missing)} files')}") from error
+
+
+def _lines(blobs: list[str]) -> bytes:
+    return "".join(f"{blob}\n" for blob in blobs).encode()
+
+
+def _unavailable(what: str) -> str:
+    return (
+        f"git does not have the contents of {what}. If this is a partial clone, run the check again "
+        "when its remote can be reached; otherwise run git fsck."
+    )

@@ -1,0 +1,199 @@
+"""Reads both ends of a range, submodules included. The head is the base with the diff laid over it."""
+
+import os
+from collections.abc import Iterable, Iterator
+
+from msgspec import structs
+
+from impact_check.git import worktree
+from impact_check.git.blobs import RepositoryBlobs, read_stored
+from impact_check.git.listing import ABSENT, RAW_DIFF, RENAMES, Difference, Tree, parse_diff, parse_tree
+from impact_check.git.ranges import Range, Uncommitted
+from impact_check.git.repository import Repository, decode
+from impact_check.model.change import BlindSpot, Change, Comparison, Snapshot
+from impact_check.model.errors import CheckError
+from impact_check.model.paths import from_root, name_of
+
+
+def compare(repository: Repository, ends: Range) -> Comparison:
+    return _compare(repository, ends.base, ends.head, "", RepositoryBlobs(repository))
+
+
+def _compare(
+    repository: Repository, base: str, head: str | Uncommitted, folder: str, blobs: RepositoryBlobs
+) -> Comparison:
+    if isinstance(head, str):
+        command, ends = "diff-tree", ["-r", base, head]
+    else:
+        staged = ["--cached", "--ita-invisible-in-index"] if head is Uncommitted.INDEX else []
+        command, ends = "diff-index", [*staged, base]
+    diff = repository.start(command, *RAW_DIFF, "--no-renames", *ends, "--")
+    listing = repository.start("ls-tree", "-r", "-z", "--full-tree", base)
+    finish_untracked = worktree.start_untracked(repository)
+
+    old = parse_tree(listing())
+    differences = parse_diff(diff())
+    if head is Uncommitted.INDEX:
+        _refuse_conflicts(differences, repository)
+    new = old.copy()
+    for difference in worktree.identify_edits(repository, differences):
+        new.set(difference.path, difference.new)
+    changes = list(find_changes(old, new, (difference.path for difference in differences)))
+    if {"added", "deleted"} <= {change.status for change in changes}:
+        renames = parse_diff(repository.run(command, *RAW_DIFF, *RENAMES, "--diff-filter=R", *ends, "--"))
+        changes = pair_renames(changes, renames)
+
+    untracked = finish_untracked(head is Uncommitted.WORKING_TREE)
+    # What either side tracks is not the same on both, whatever lies on disk.
+    ambient = frozenset(p for p in untracked.ambient if p not in old.files and p not in new.files)
+    loose_links = {path: target for path, target in untracked.links.items() if path in ambient}
+    fresh_links = {path: target for path, target in untracked.links.items() if path in untracked.fresh}
+    old_links = link_targets(repository, old.links)
+    edited_links = dict(new.links.items() - old.links.items())
+    new_links = {path: old_links[path] for path in new.links if path not in edited_links}
+    if head is Uncommitted.WORKING_TREE:
+        new_links |= {path: worktree.link_text(repository.root, path) for path in edited_links}
+    else:
+        new_links |= link_targets(repository, edited_links)
+
+    parts = [
+        _moved(
+            folder,
+            Comparison(
+                Snapshot(old.files, old_links | loose_links, ambient=ambient),
+                Snapshot(new.files, new_links | loose_links | fresh_links, untracked.fresh, ambient),
+                changes,
+                [],
+                blobs,
+            ),
+        )
+    ]
+    for path in sorted(old.submodules.keys() | new.submodules.keys()):
+        commits = old.submodules.get(path), new.submodules.get(path)
+        on_disk = head is Uncommitted.WORKING_TREE
+        parts.append(_submodule(repository.submodule(path), folder + path, *commits, on_disk, blobs))
+    return _joined(parts)
+
+
+def _submodule(
+    inner: Repository | None,
+    path: str,
+    old: str | None,
+    new: str | None,
+    on_disk: bool,
+    blobs: RepositoryBlobs,
+) -> Comparison:
+    if inner is None:
+        if old == new:
+            return Comparison(Snapshot({}), Snapshot({}), [], [], blobs)
+        message = "This submodule changed but is not checked out. Run: git submodule update --init"
+        change = Change(path, "modified" if old and new else "added" if new else "deleted")
+        return Comparison(Snapshot({}), Snapshot({}), [change], [BlindSpot(path, message)], blobs)
+
+    blobs.owners[f"{path}/"] = inner
+    missing = [c for c in {old, None if on_disk else new} if c and not inner.find(c)]
+    base = old if old and old not in missing else inner.empty_tree
+    head: str | Uncommitted = new or inner.empty_tree
+    if new and (on_disk or new in missing):
+        head = Uncommitted.WORKING_TREE
+    if missing and old == new and not on_disk:
+        return _compare(inner, "HEAD", "HEAD", f"{path}/", blobs)  # unchanged: any version will do
+    if missing:
+        message = f"This submodule lacks commit {missing[0][:12]}, so all of its files count as changed."
+        comparison = _compare(inner, inner.empty_tree, head, f"{path}/", blobs)
+        spot = BlindSpot(path, f"{message} Run git fetch in it.")
+        return structs.replace(comparison, blind_spots=[*comparison.blind_spots, spot])
+    return _compare(inner, base, head, f"{path}/", blobs)
+
+
+def _refuse_conflicts(differences: list[Difference], repository: Repository) -> None:
+    if any(d.new.mode == ABSENT for d in differences) and (paths := repository.text("ls-files", "-uz")):
+        first = paths.partition("\t")[2].partition("\0")[0]
+        raise CheckError(f"{first} has an unresolved conflict. Resolve it, git add it, and check again.")
+
+
+def find_changes(old: Tree, new: Tree, paths: Iterable[str]) -> Iterator[Change]:
+    """A new mode alone is no change: nothing is recompiled for it."""
+    for path in dict.fromkeys(paths):
+        before, after = old.files.get(path), new.files.get(path)
+        if before != after or (path in old.links) != (path in new.links):
+            yield Change(path, "modified" if before and after else "added" if after else "deleted")
+
+
+def pair_renames(changes: list[Change], differences: Iterable[Difference]) -> list[Change]:
+    by_path = {change.path: change for change in changes}
+    for difference in differences:
+        if difference.old_path in by_path and difference.path in by_path:
+            del by_path[difference.old_path]
+            by_path[difference.path] = Change(difference.path, "renamed", difference.old_path)
+    return list(by_path.values())
+
+
+def link_targets(repository: Repository, links: dict[str, str]) -> dict[str, str]:
+    return {path: decode(target) for path, target in read_stored(repository, links)}
+
+
+def _moved(folder: str, part: Comparison) -> Comparison:
+    if not folder:
+        return part
+    base, head = (
+        Snapshot(
+            {folder + path: blob for path, blob in side.files.items()},
+            {folder + path: target for path, target in side.links.items()},
+            frozenset(folder + path for path in side.fresh),
+            frozenset(folder + path for path in side.ambient),
+        )
+        for side in (part.base, part.head)
+    )
+    changes = [Change(folder + c.path, c.status, c.old_path and folder + c.old_path) for c in part.changes]
+    return structs.replace(part, base=base, head=head, changes=changes)
+
+
+def _joined(parts: list[Comparison]) -> Comparison:
+    def join(sides: list[Snapshot]) -> Snapshot:
+        if len(sides) == 1:
+            return sides[0]
+        return Snapshot(
+            {path: blob for side in sides for path, blob in side.files.items()},
+            {path: target for side in sides for path, target in side.links.items()},
+            frozenset().union(*(side.fresh for side in sides)),
+            frozenset().union(*(side.ambient for side in sides)),
+        )
+
+    return Comparison(
+        join([part.base for part in parts]),
+        join([part.head for part in parts]),
+        sorted((change for part in parts for change in part.changes), key=lambda change: change.path),
+        [spot for part in parts for spot in part.blind_spots],
+        parts[0].blobs,
+    )
+
+
+def suppose_edited(comparison: Comparison, directory: str, names: Iterable[str]) -> Comparison:
+    """The head on both sides, with the named files, or all those in a named folder, as its changes."""
+    head, root = comparison.head, comparison.blobs.root
+    paths = set()
+    for name in names:
+        path = from_root(root, location := os.path.join(directory, name))
+        if path not in head.files and not os.path.lexists(location):
+            path = from_root(root, os.path.join(root, name))  # as git and our own reports print it
+        if path in head.files or os.path.isfile(os.path.join(root, path)):
+            paths.add(path)
+        elif inside := [file for file in head.files if file.startswith(f"{path}/".lstrip("/"))]:
+            paths.update(inside)
+        else:
+            raise CheckError(f"There is no file {name} in this repository.{did_you_mean(name, head.files)}")
+    changes = [Change(path, "modified") for path in sorted(paths)]
+    return Comparison(head, head, changes, [], comparison.blobs)
+
+
+def did_you_mean(name: str, paths: Iterable[str]) -> str:
+    from difflib import get_close_matches
+
+    by_name: dict[str, list[str]] = {}
+    for path in paths:
+        by_name.setdefault(name_of(path).lower(), []).append(path)
+    wanted = name_of(name).lower()
+    close = [wanted] if wanted in by_name else get_close_matches(wanted, by_name, cutoff=0.8)
+    found = [path for match in close for path in by_name[match]][:5]
+    return f" Did you mean {' or '.join(found)}?" if found else " Check the path."

@@ -1,0 +1,84 @@
+"""What the commits themselves say: waiver trailers, and each one's changes."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from impact_check.git.compare import find_changes, link_targets, pair_renames
+from impact_check.git.listing import (
+    ABSENT,
+    RAW_DIFF,
+    RENAMES,
+    Difference,
+    Entry,
+    parse_differences,
+    parse_tree,
+)
+from impact_check.git.ranges import Range
+from impact_check.git.repository import Repository, decode
+from impact_check.model.change import Change, Snapshot
+from impact_check.model.report import WAIVER_TRAILER
+
+# Any line counts, since squashing several commits leaves their trailers in mid-message.
+_TRAILER = re.compile(rf"^{WAIVER_TRAILER}[ \t]*:[ \t]*(\S.*(?:\n[ \t]+\S.*)*)", re.MULTILINE | re.IGNORECASE)
+_REV_LIST = ("rev-list", "--encoding=UTF-8")
+
+
+class Commit(Struct, frozen=True):
+    id: str
+    subject: str
+    differences: list[Difference]  # against its first parent
+
+
+def waiver_reasons(repository: Repository, ends: Range) -> list[str]:
+    head = ends.head if isinstance(ends.head, str) else repository.find("HEAD")
+    since = repository.find(ends.base)
+    if not head:
+        return []
+    messages = repository.text(*_REV_LIST, "--format=%B", head, *([f"^{since}"] if since else []), "--")
+    return list(dict.fromkeys(" ".join(reason.split()) for reason in _TRAILER.findall(messages)))
+
+
+def recent_commits(repository: Repository, limit: int, *, renames: bool = True) -> list[Commit]:
+    """The main line up to HEAD, newest first. A merge counts as one change; the first commit as none."""
+    if not repository.find("HEAD"):
+        return []
+    listing = repository.text(
+        *_REV_LIST, "--first-parent", f"-n{limit}", "--format=%H %P%x00%s", "HEAD", "--"
+    )
+    subjects, pairs = {}, []
+    for line in listing.split("\n")[1::2]:
+        ids, _, subject = line.partition("\0")
+        commit, *parents = ids.split()
+        if parents:
+            subjects[commit] = subject
+            pairs.append(f"{commit} {parents[0]}\n")
+    options = (*RAW_DIFF, *(RENAMES if renames else ["--no-renames"]))
+    output = repository.run("diff-tree", "--stdin", "--always", "-r", *options, feed="".join(pairs).encode())
+    fields: dict[str, list[str]] = {}
+    for field in decode(output).split("\0"):
+        if field in subjects:
+            current = fields[field] = []
+        elif field:
+            current.append(field)
+    return [Commit(id, subjects[id], list(parse_differences(iter(fields[id])))) for id in subjects]
+
+
+def rewind(repository: Repository, commits: list[Commit]) -> Iterator[tuple[Snapshot, list[Change]]]:
+    """HEAD with no changes; then, for each commit, its parent and what the commit changed."""
+    tree = parse_tree(repository.run("ls-tree", "-r", "-z", "--full-tree", "HEAD"))
+    links = link_targets(repository, tree.links)
+    yield Snapshot(tree.files, links), []
+    for commit in commits:
+        parent = tree.copy()
+        for difference in commit.differences:
+            parent.set(difference.path, Entry(ABSENT, ""))
+        for difference in commit.differences:
+            parent.set(difference.old_path or difference.path, difference.old)
+        paths = (path for d in commit.differences for path in (d.old_path, d.path) if path)
+        changes = pair_renames(list(find_changes(parent, tree, paths)), commit.differences)
+        if parent.links != tree.links:
+            links = link_targets(repository, parent.links)
+        tree = parent
+        yield Snapshot(tree.files, links), changes

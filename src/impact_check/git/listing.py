@@ -1,0 +1,74 @@
+"""Parses git's listings of a tree and of a diff."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from impact_check.git.repository import decode
+
+ABSENT, LINK, SUBMODULE = "000000", "120000", "160000"
+RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--ignore-submodules=none", "--no-ext-diff", "--no-textconv")
+# Exact renames are always found. Past this many others, git's quadratic search takes minutes.
+RENAMES = ("-M", "-l2000")
+
+_SPECIAL = re.compile(r"\x001([26])0000 \w+ (\w+)\t([^\0]*)")
+
+
+class Entry(Struct, frozen=True):
+    mode: str
+    blob: str
+
+
+class Difference(Struct, frozen=True):
+    path: str
+    old: Entry
+    new: Entry  # its id is all zeros where only the working tree has the contents
+    old_path: str | None = None
+
+
+class Tree(Struct):
+    files: dict[str, str]
+    links: dict[str, str]  # also in `files`
+    submodules: dict[str, str]
+
+    def copy(self) -> "Tree":
+        return Tree(self.files.copy(), self.links.copy(), self.submodules.copy())
+
+    def set(self, path: str, entry: Entry) -> None:
+        for kind in (self.files, self.links, self.submodules):
+            kind.pop(path, None)
+        if entry.mode == SUBMODULE:
+            self.submodules[path] = entry.blob
+        elif entry.mode != ABSENT:
+            self.files[path] = entry.blob
+            if entry.mode == LINK:
+                self.links[path] = entry.blob
+
+
+def parse_tree(output: bytes) -> Tree:
+    """From `ls-tree -r -z`, whose entries are `100644 blob ID<tab>PATH`."""
+    text = "\0" + decode(output)
+    tree = Tree({}, {}, {})
+    for kind, blob, path in _SPECIAL.findall(text):
+        (tree.links if kind == "2" else tree.submodules)[path] = blob
+    entries = text.split("\0")[1:-1]
+    if tree.submodules:
+        entries = [entry for entry in entries if not entry.startswith(SUBMODULE)]
+    if entries:
+        tab = entries[0].index("\t")
+        tree.files = {entry[tab + 1 :]: entry[12:tab] for entry in entries}
+    return tree
+
+
+def parse_differences(fields: Iterator[str]) -> Iterator[Difference]:
+    """From the NUL-separated fields of a raw diff."""
+    for field in fields:
+        if field:
+            old_mode, new_mode, old_blob, new_blob, status = field.lstrip("\n:").split()
+            old_path = next(fields) if status.startswith("R") else None
+            yield Difference(next(fields), Entry(old_mode, old_blob), Entry(new_mode, new_blob), old_path)
+
+
+def parse_diff(output: bytes) -> list[Difference]:
+    return list(parse_differences(iter(decode(output).split("\0"))))

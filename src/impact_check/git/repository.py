@@ -1,0 +1,93 @@
+"""Runs git through GitPython. Only plumbing is used, since users' settings reshape the rest."""
+
+import os
+import subprocess
+from collections.abc import Callable
+from functools import cached_property
+
+from impact_check.model.errors import CheckError
+
+try:
+    from git import Git
+except ImportError as error:
+    raise CheckError("git was not found. Install it, or put it on the PATH.") from error
+
+# No optional lock: checking must never write the index. No prompt: it must never wait for one.
+_ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_DIFF_OPTS": ""}
+
+
+class GitError(CheckError):
+    pass
+
+
+def decode(output: bytes) -> str:
+    return output.decode(errors="surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+class Repository:
+    def __init__(self, directory: str, environment: dict[str, str] | None = None) -> None:
+        if not os.path.isdir(directory):
+            raise CheckError(f"{directory} is not a folder. Check the path given to -C.")
+        self._git = Git(directory)
+        self._environment = _ENVIRONMENT | (environment or {})
+        questions = ("--show-object-format", "--is-shallow-repository", "--absolute-git-dir")
+        try:
+            answers = self.text("rev-parse", *questions, "--git-common-dir", "--show-toplevel")
+        except GitError as error:
+            raise GitError(f"{error}\nRun impact-check in a git checkout, or name one with -C.") from error
+        self.hash_name, shallow, self.git_dir, common_dir, root = answers.split("\n", 4)
+        self.is_shallow = shallow == "true"
+        self.common_dir = os.path.realpath(os.path.join(directory, common_dir))
+        self.root = os.path.realpath(root)
+        self._git = Git(self.root)
+
+    def start(self, *arguments: str, feed: bytes | None = None) -> Callable[[], bytes]:
+        """Starts a command, so that several can run at once. Call the result for its output."""
+        process = self._git.execute(  # type: ignore[call-overload]
+            [Git.GIT_PYTHON_GIT_EXECUTABLE, *arguments],
+            as_process=True,
+            istream=subprocess.DEVNULL if feed is None else subprocess.PIPE,
+            env=self._environment,
+        )
+
+        def finish() -> bytes:
+            output, errors = process.proc.communicate(feed)
+            if process.proc.returncode:
+                raise GitError(f"git {arguments[0]} failed: {decode(errors).strip()}")
+            return bytes(output)
+
+        return finish
+
+    def run(self, *arguments: str, feed: bytes | None = None) -> bytes:
+        return self.start(*arguments, feed=feed)()
+
+    def text(self, *arguments: str) -> str:
+        return decode(self.run(*arguments)).removesuffix("\n")
+
+    def ask(self, *arguments: str) -> str | None:
+        """For a command that answers "no" by failing."""
+        try:
+            return self.text(*arguments)
+        except GitError:
+            return None
+
+    def find(self, revision: str, kind: str = "commit") -> str | None:
+        return self.ask("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{{kind}}}")
+
+    @cached_property
+    def empty_tree(self) -> str:
+        return decode(self.run("hash-object", "-t", "tree", "--stdin", feed=b"")).strip()
+
+    def submodule(self, path: str) -> "Repository | None":
+        """None unless it is checked out."""
+        folder = os.path.join(self.root, path)
+        if not os.path.exists(marker := os.path.join(folder, ".git")):
+            return None
+        # Inside a hook these variables point at the outer repository.
+        inner = Repository(folder, {"GIT_DIR": marker, "GIT_WORK_TREE": folder})
+        inner._environment["GIT_INDEX_FILE"] = os.path.join(inner.git_dir, "index")
+        return inner

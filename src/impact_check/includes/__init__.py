@@ -1,0 +1,1 @@
+"""A snapshot becomes an include graph."""

@@ -1,0 +1,130 @@
+"""Resolves includes with no build to ask: a candidate is any file whose path ends in the spelling."""
+
+from collections import defaultdict
+
+from impact_check.includes.resolve import AMBIGUOUS, DOUBTFUL, SURE, Name, Reading, Resolver, external, tidy
+from impact_check.includes.standard import STANDARD_HEADERS
+from impact_check.includes.tree import SourceTree
+from impact_check.model.paths import folder_of, name_of
+
+_INCLUDE_FOLDERS = ("/include/", "/inc/", "/Include/", "/Inc/", "/includes/")
+_Views = dict[str, list[tuple[str, str]]]  # folder: the candidates in view of its files, each with its root
+
+
+class GuessingResolver(Resolver):
+    def __init__(self, tree: SourceTree) -> None:
+        super().__init__(tree)
+        self._endings: dict[str, dict[str, list[str]]] = {}
+        self._views: dict[tuple[str, bool], tuple[_Views, str | None]] = {}
+
+    def _search(self, name: Name) -> None:
+        absolute = ("",) if name.spelling.startswith("/") or ":" in name.spelling else ()
+        for folder in absolute or self.tree.layout.include_dirs:
+            if found := self._locate(folder, name):
+                name.reading = self._hit(found, name)
+                return
+
+        roots, others = self.candidates(name)
+        standard = name.spelling in STANDARD_HEADERS
+        made = [path for path in others if path in self.tree.snapshot.ambient]
+        if standard or not roots:
+            fallback = made[0] if len(made) == 1 and not standard else external(name)
+            others.append(external(name))
+        else:
+            fallback = next(iter(roots)) if len(roots) == 1 else None
+        choices = len(roots) + standard + len(self._inputs(name))
+        doubt = AMBIGUOUS if choices > 1 else SURE if roots else DOUBTFUL
+
+        likely = fallback
+        if roots and (standard or len(roots) > 1):
+            views = _views(roots, only_include_folders=standard and not name.quoted)
+            self._views[name.spelling, name.quoted] = views, fallback
+            name.scopes = tuple(folder for folder in views if folder or len(views[folder]) > 1)
+            likely = _nearest("", views, fallback)
+        name.reading = Reading((*roots, *others), doubt, likely)
+
+    def _likely_in_scope(self, includer: str, name: Name) -> str | None:
+        return _nearest(includer, *self._views[name.spelling, name.quoted])
+
+    def _search_next(self, includer: str, name: Name) -> Reading:
+        roots, others = self.candidates(name)
+        rest = [path for path in roots if path != includer]
+        sole = len(rest) == 1 and name.spelling not in STANDARD_HEADERS
+        likely = rest[0] if sole else external(name)
+        return Reading((*rest, *others, external(name)), AMBIGUOUS if len(rest) > 1 else DOUBTFUL, likely)
+
+    def candidates(self, name: Name) -> tuple[dict[str, str], list[str]]:
+        """The repository's candidates, each with the folder that it would be found in; then the rest."""
+        tree, spelling = self.tree, name.spelling if name.plain else tidy(name.spelling)
+        roots = {path: path[: -len(spelling)] for path in self._ending_in(spelling, name.quoted)}
+        others = list(self._inputs(name))
+        if not name.plain:
+            for root in self._roots_through_links(spelling):
+                if found := self._locate(root, Name(spelling, False, False, name.reading)):
+                    roots.setdefault(found[0], root)
+                    others += found[1:]
+        if tree.linked_folders:  # The search path may name the link instead of the folder.
+            others += [link for root in roots.values() for link in tree.linked_folders.get(root, ())]
+        if tree.snapshot.ambient:
+            others += [path for path in roots if path in tree.snapshot.ambient]
+            roots = {path: root for path, root in roots.items() if path not in tree.snapshot.ambient}
+        if len(roots) > 1:
+            kept = {path: root for path, root in roots.items() if not tree.layout.is_excluded(path)}
+            if kept or spelling in STANDARD_HEADERS:
+                roots = kept
+        return roots, others
+
+    def _ending_in(self, spelling: str, quoted: bool) -> list[str]:
+        lower = spelling.lower()
+        base = name_of(lower)
+        alike = self.tree.by_name.get(base, [])
+        if len(alike) > 16:  # An index keeps thousands of namesakes from costing their square.
+            alike = self._by_ending(base).get(lower, [])
+        elif base != lower:
+            alike = [path for path in alike if f"/{path.lower()}".endswith(f"/{lower}")]
+        if self._ignore_case:
+            return alike
+        exact = [path for path in alike if path.endswith(spelling)]
+        # A project written on Windows may be checked on Linux.
+        return exact or (alike if quoted and lower not in STANDARD_HEADERS else [])
+
+    def _by_ending(self, base: str) -> dict[str, list[str]]:
+        if base not in self._endings:
+            index = self._endings[base] = defaultdict(list)
+            for path in self.tree.by_name[base]:
+                parts = path.lower().split("/")
+                for first in range(len(parts)):
+                    index["/".join(parts[first:])].append(path)
+        return self._endings[base]
+
+    def _roots_through_links(self, spelling: str) -> list[str]:
+        parts = spelling.split("/")
+        starts = [
+            "/".join(parts[: end + 1]) for end, part in enumerate(parts[:-1]) if part in self._link_names
+        ]
+        return [path[: -len(start)] for start in starts for path in self._ending_in(start, quoted=False)]
+
+
+def _views(roots: dict[str, str], *, only_include_folders: bool) -> _Views:
+    """A candidate under P/X is in view of the files under P. A folder named `include` beats its siblings."""
+    named: _Views = defaultdict(list)
+    unnamed: _Views = defaultdict(list)
+    for path, root in roots.items():
+        if f"/{root}".endswith(_INCLUDE_FOLDERS):
+            named[folder_of(root[:-1])].append((path, root))
+            # Its own files see it first too, before a copy further down such as Linux's include/uapi.
+            named[root].append((path, root))
+        elif not only_include_folders:
+            unnamed[folder_of(root[:-1])].append((path, root))
+    return {**unnamed, **named}
+
+
+def _nearest(includer: str, views: _Views, fallback: str | None) -> str | None:
+    folder = folder_of(includer)
+    while folder and folder not in views:
+        folder = folder_of(folder[:-1])
+    in_view = views.get(folder, [])
+    if len(in_view) > 1:
+        around = [(len(root), path) for path, root in in_view if includer.startswith(root)]
+        return max(around)[1] if around else fallback
+    return in_view[0][0] if in_view else fallback

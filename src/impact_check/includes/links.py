@@ -1,0 +1,36 @@
+"""Follows a path through a snapshot's symbolic links, as the operating system would."""
+
+import os
+from collections.abc import Mapping
+
+from impact_check.model.paths import from_root
+
+MAX_LINKS = 40  # as on Linux; a longer chain is a loop, and leads nowhere
+
+
+def follow(path: str, links: Mapping[str, str], root: str, *, last: bool) -> tuple[str, list[str]] | None:
+    """Where the path leads, and the links on the way. A link in last place is followed only if `last`."""
+    done: list[str] = []
+    passed: list[str] = []
+    ahead = _parts(path, root)
+    while ahead:
+        part = ahead.pop()
+        if part == ".." and done and done[-1] != "..":
+            done.pop()
+        elif (here := "/".join([*done, part])) in links and (ahead or last):
+            passed.append(here)
+            if len(passed) > MAX_LINKS:
+                return None
+            if os.path.isabs(links[here]):
+                done = []
+            ahead += _parts(links[here], root)
+        else:
+            done.append(part)
+    found = "/".join(done)
+    # A path that leaves the repository may come back into it.
+    return from_root(root, os.path.join(root, found)) if found.startswith("../") else found, passed
+
+
+def _parts(path: str, root: str) -> list[str]:
+    relative = from_root(root, path) if os.path.isabs(path) else path
+    return [part for part in reversed(relative.split("/")) if part not in ("", ".")]

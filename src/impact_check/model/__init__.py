@@ -1,0 +1,1 @@
+"""The values that the parts share. They meet nowhere else."""

@@ -1,0 +1,71 @@
+"""What is being judged: a selection, the two snapshots that it names, and their differences."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Literal, Protocol
+
+from msgspec import Struct
+
+Status = Literal["added", "modified", "deleted", "renamed"]
+# Told a task's name, how much of it is done and its total.
+Progress = Callable[[str, int, int], None]
+
+
+def no_progress(task: str, done: int, total: int) -> None:
+    pass
+
+
+class Selection(Struct, frozen=True):
+    """The change as the user names it. With nothing set, it is the uncommitted work."""
+
+    revision: str | None = None  # REV, A..B or A...B
+    staged: bool = False
+    files: tuple[str, ...] = ()
+
+
+class Change(Struct, frozen=True):
+    path: str
+    status: Status
+    old_path: str | None = None
+
+    @property
+    def paths(self) -> tuple[str, ...]:
+        return (self.old_path, self.path) if self.old_path else (self.path,)
+
+
+class BlindSpot(Struct, frozen=True, order=True):
+    path: str
+    message: str
+
+
+class Snapshot(Struct, frozen=True):
+    """One side of a change. A commit, the index and the working tree all look like this."""
+
+    files: dict[str, str]  # tracked path: blob id
+    links: dict[str, str] = {}  # symbolic link, tracked or not: the text of its target
+    fresh: frozenset[str] = frozenset()  # untracked files that are new once something includes them
+    ambient: frozenset[str] = frozenset()  # untracked files that are the same on both sides
+
+
+class Blobs(Protocol):
+    """The contents of files, by path and blob id."""
+
+    root: str
+    ignore_case: bool
+
+    @property
+    def from_disk(self) -> Callable[[str, str], bytes | None]:
+        """Reads a blob if the file on disk holds it. It can be sent to another process."""
+
+    def read(self, files: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
+        """Each path with its contents, in any order."""
+
+    def identify(self, path: str) -> str:
+        """An id for an untracked file."""
+
+
+class Comparison(Struct, frozen=True):
+    base: Snapshot
+    head: Snapshot
+    changes: list[Change]
+    blind_spots: list[BlindSpot]
+    blobs: Blobs

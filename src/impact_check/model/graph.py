@@ -1,0 +1,104 @@
+"""The include graph of one snapshot, as analysis sees it.
+
+It has two readings. The *possible* one follows an include to every file that it could name, and is
+never too low. The *likely* one follows it to one file or none, and is fit for prices.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import Protocol, Self
+
+from msgspec import Struct
+from pyroaring import BitMap
+
+from impact_check.model.change import BlindSpot
+
+
+class Hop(Struct, frozen=True):
+    """One include. It has no line where a flag or another file's macro brings the header in."""
+
+    path: str
+    target: str
+    line: int | None = None
+    text: str = ""
+    conditional: bool = False
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.line}" if self.line else self.path
+
+
+Chain = tuple[Hop, ...]
+
+
+class Readers(dict[str, BitMap]):
+    """For each file, the numbers of the roots (usually units) that read it. A root reads itself.
+
+    Only included files are stored: most roots are included by nothing.
+    """
+
+    def __init__(self, roots: Mapping[str, int]) -> None:
+        self.roots = roots
+
+    def __missing__(self, path: str) -> BitMap:
+        return BitMap([self.roots[path]] if path in self.roots else [])
+
+    def absorb(self, other: "Readers") -> None:
+        for path, numbers in other.items():
+            self[path] = self[path] | numbers
+
+
+class Reach(Struct, frozen=True):
+    """Everything that some roots read, in the likely reading."""
+
+    readers: Readers
+    includes: dict[str, Sequence[str]]  # each file that is read: what it includes
+
+
+class Dependents(Struct, frozen=True):
+    """Everything that reads some files, in the possible reading."""
+
+    readers: Readers
+    includers: dict[str, set[str]]  # of the files asked about
+    certain: set[str]  # files that get there through unconditional, resolved includes alone
+    settled: set[str]  # files that get there through no ambiguous name
+    ambiguous: dict[str, int]  # the ambiguous names on the way: how many other files use each
+
+
+class Graph(Protocol):
+    @property
+    def units(self) -> Sequence[str]:
+        """Sorted."""
+
+    @property
+    def files(self) -> Collection[str]:
+        """Every file that is, or may be, part of a unit."""
+
+    def size(self, path: str) -> int:
+        """Zero for what is not a file of the repository."""
+
+    def dependents(self, paths: Iterable[str], roots: Mapping[str, int]) -> Dependents: ...
+
+    def reach(self, roots: Mapping[str, int]) -> Reach: ...
+
+    def chain(self, start: str, goal: str, *, likely: bool) -> Chain:
+        """A shortest chain; empty if there is none."""
+
+    def hops(self, path: str, *, likely: bool) -> list[Hop]:
+        """Each include of the file, once for each target, in the order of their lines."""
+
+    def covers(self, other: Self) -> bool:
+        """True only if this graph has every edge that the other has. False where that is hard to tell."""
+
+    def taking(self, paths: Collection[str], other: Self) -> Self:
+        """This graph with some files as they are in the other."""
+
+    def unevaluated(self) -> list[BlindSpot]:
+        """Includes through a macro that has no known value."""
+
+    def undecided(self, path: str) -> list[Hop]:
+        """The file's includes that have several candidates and no likely one."""
+
+    def exports_module(self, path: str) -> bool: ...
+
+    def remembered(self, name: str, compute: Callable[[], int]) -> int:
+        """A figure that depends on this graph alone, kept between runs."""

@@ -1,0 +1,55 @@
+"""Paths are relative to the repository's root and use `/`. These say what kind of file one names."""
+
+import os
+from collections.abc import Callable
+
+Matcher = Callable[[str], bool]
+
+UNIT_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".CPP", ".m", ".mm", ".cu", ".S", ".sx")
+MODULE_SUFFIXES = (".cppm", ".cxxm", ".ccm", ".c++m", ".ixx", ".mpp")
+_SOURCE_SUFFIXES = UNIT_SUFFIXES + MODULE_SUFFIXES
+HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh", ".inl", ".ipp", ".tcc", ".tpp")
+# Most of a build folder by count, and never included.
+BUILD_PRODUCTS = (".o", ".obj", ".d", ".cmd", ".a", ".lo", ".Po", ".Plo", ".dwo", ".gcda", ".gcno", ".pyc")
+
+
+def is_source(path: str) -> bool:
+    return path.endswith(_SOURCE_SUFFIXES)
+
+
+def is_header(path: str) -> bool:
+    return path.endswith(HEADER_SUFFIXES)
+
+
+def is_external(node: str) -> bool:
+    """A header from outside the repository is a node named like `<regex>`."""
+    return node.startswith("<") and node.endswith(">")
+
+
+def nothing(path: str) -> bool:
+    return False
+
+
+def name_of(path: str) -> str:
+    return path[path.rfind("/") + 1 :]
+
+
+def folder_of(path: str) -> str:
+    """With its closing slash, so that it is a prefix; the root is the empty string."""
+    return path[: path.rfind("/") + 1]
+
+
+def from_root(root: str, location: str) -> str:
+    """The path of a place on disk; it starts with `../` outside the repository.
+
+    Links that lead to the checkout are resolved. Those inside it are files of the repository, and stay.
+    """
+    outer, inner = os.path.abspath(location), list[str]()
+    while (parent := os.path.dirname(outer)) != outer and os.path.realpath(outer) != root:
+        inner.insert(0, os.path.basename(outer))
+        outer = parent
+    if os.path.realpath(outer) == root:
+        return "/".join(inner)
+    real = os.path.realpath(location)
+    same_drive = os.path.splitdrive(real)[0] == os.path.splitdrive(root)[0]
+    return (os.path.relpath(real, root) if same_drive else real).replace(os.sep, "/")

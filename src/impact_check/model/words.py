@@ -1,0 +1,36 @@
+"""How figures and users' text are written, in messages and in every report."""
+
+import re
+
+# Control characters, bytes that were not UTF-8, and marks that reorder or break a line.
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """The text on one line, with nothing that a terminal would obey."""
+    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(value: float) -> str:
+    if 0 < abs(value) < 0.01:
+        return "<0.01%"
+    digits = 2 if abs(value) < 1 else 1 if abs(value) < 10 or 99 < value < 100 else 0
+    return f"{round(value, digits):g}%"
+
+
+def size(number: float, sign: str = "+") -> str:
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if abs(number) >= scale:
+            return f"{number / scale:{sign}.1f} {unit}"
+    return f"{number:{sign}.0f} B"
+
+
+def duration(seconds: float) -> str:
+    for unit, scale in (("h", 3600), ("min", 60)):
+        if seconds >= scale:
+            return f"{seconds / scale:.1f} {unit}"
+    return f"{seconds:.1f} s"

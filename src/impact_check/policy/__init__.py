@@ -1,0 +1,1 @@
+"""The policy file, and how an impact becomes findings."""

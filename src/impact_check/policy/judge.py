@@ -1,0 +1,81 @@
+"""An impact becomes findings: the rules are applied, and then the waivers. Pure."""
+
+from collections.abc import Iterator, Sequence
+from datetime import date
+
+from msgspec import structs
+
+from impact_check.model.impact import Impact
+from impact_check.model.report import Component, Finding, WaiverKind
+from impact_check.policy.rules import apply_rules, units_matching
+from impact_check.policy.schema import Policy, Waiver
+
+
+def judge(policy: Policy, impact: Impact, today: date) -> list[Finding]:
+    waivers = [waiver for waiver in policy.rules.waivers if not _has_expired(waiver, today)]
+    excused = {
+        change: waiver.reason for waiver in waivers for change in impact.changes if waiver.paths(change.path)
+    }
+    everything = apply_rules(policy, impact, impact.changes)
+    if not excused:
+        return _worst_first([finding for some in everything.values() for finding in some])
+
+    standing = apply_rules(policy, impact, [change for change in impact.changes if change not in excused])
+    by_path = {change.path: reason for change, reason in excused.items()}
+    findings = [finding for some in standing.values() for finding in some]
+    for place, some in everything.items():
+        stands = {_identity(finding) for finding in standing.get(place, ())}
+        findings += [
+            structs.replace(
+                finding, waiver=by_path.get(finding.path) or "; ".join(sorted(set(by_path.values())))
+            )
+            for finding in some
+            if _identity(finding) not in stands
+        ]
+    return _worst_first(findings)
+
+
+def waive(policy: Policy, findings: list[Finding], offers: Sequence[tuple[WaiverKind, str]]) -> list[Finding]:
+    """Applies the trailers and labels that the policy accepts."""
+    reason = "; ".join(reason for kind, reason in offers if kind in policy.rules.waive_by)
+    if not reason:
+        return findings
+    return _worst_first([structs.replace(finding, waiver=finding.waiver or reason) for finding in findings])
+
+
+def idle_rules(
+    policy: Policy, impact: Impact, today: date, offers: Sequence[tuple[WaiverKind, str]]
+) -> Iterator[str]:
+    """A warning for each waiver or limit that someone may be counting on, and that does nothing."""
+    rules = policy.rules
+    for at, waiver in enumerate(rules.waivers):
+        if _has_expired(waiver, today):
+            place = f"{policy.name}:{policy.line(f'waivers[{at}].until')}"
+            yield f"{place}: The waiver for {', '.join(waiver.paths.patterns)} expired on {waiver.until} and no longer applies."
+    for kind in sorted({kind for kind, _ in offers}.difference(rules.waive_by)):
+        yield f"{policy.name}:{policy.line('waive_by')}: This policy does not accept a {kind} as a waiver."
+    gates = [owner.rebuild for owner in (rules, *rules.overrides, *rules.components) if owner.rebuild]
+    limits = [limit for gate in gates for level in (gate.warn, gate.fail) if level for limit in level.each]
+    if any(limit.measure == "seconds" for limit in limits) and impact.seconds(impact.rebuilt([])) is None:
+        yield "Limits on compile time were not checked: they need a .ninja_log beside the compile database."
+
+
+def summarise_components(policy: Policy, impact: Impact) -> Iterator[Component]:
+    rebuilt = impact.rebuilt(impact.changes)
+    for component in policy.rules.components:
+        units = units_matching(impact, component.units)
+        grown = impact.growth(component.units).bytes if units & rebuilt else 0
+        yield Component(component.name, len(units), len(units & rebuilt), grown)
+
+
+def _has_expired(waiver: Waiver, today: date) -> bool:
+    return waiver.until is not None and waiver.until < today
+
+
+def _identity(finding: Finding) -> tuple[object, ...]:
+    """A broken rebuild limit is one finding, whichever file it names."""
+    return (finding.level,) if finding.rule == "rebuild" else (finding.level, finding.path, finding.line)
+
+
+def _worst_first(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: (finding.waived, finding.level != "fail"))

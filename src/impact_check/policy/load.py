@@ -1,0 +1,119 @@
+"""Finds and reads a policy. Every fault in it is reported with its line and the likely fix."""
+
+import json
+import os
+import re
+from typing import Any
+
+import msgspec
+
+from impact_check.model.errors import CheckError
+from impact_check.policy.globs import Globs
+from impact_check.policy.schema import Policy, Rules, json_schema
+
+FILE_NAMES = (".impact-check.yaml", ".impact-check.yml")
+MAX_BYTES = 1_000_000
+
+_KINDS = {"object": "keys with values", "array": "a list", "str": "a single value", "null": "nothing"}
+
+
+def find_policy(root: str, given: str | None) -> Policy:
+    found = [name for name in FILE_NAMES if os.path.lexists(os.path.join(root, name))]
+    if given is None and len(found) > 1:
+        raise CheckError(f"Both {found[0]} and {found[1]} exist. Merge them into one.")
+    if given is None and not found:
+        return Policy()
+    location = given or os.path.join(root, found[0])
+    name = os.path.realpath(location).removeprefix(root + os.sep).replace(os.sep, "/") if given else found[0]
+    try:
+        with open(location, "rb") as file:
+            return parse_policy(file.read(MAX_BYTES + 1), name)
+    except OSError as error:
+        raise CheckError(f"Cannot read the policy {name}: {error.strerror}. Check the path.") from error
+
+
+def parse_policy(contents: bytes, name: str) -> Policy:
+    from impact_check.policy.document import read_document
+
+    if len(contents) > MAX_BYTES:
+        raise CheckError(
+            f"{name} is over the limit of {MAX_BYTES // 10**6} MB for a policy. Is it the right file?"
+        )
+    data, lines = read_document(contents.decode(json.detect_encoding(contents), "replace"), name)
+    draft = Policy(name=name, lines=lines)
+    try:
+        rules = msgspec.convert({} if data is None else data, Rules, dec_hook=lambda kind, value: kind(value))
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).partition(" - at `$")
+        place, problem = _explain(place.strip(".`"), problem)
+        raise CheckError(f"{name}:{draft.line(place)}: {place + ': ' if place else ''}{problem}") from error
+    _check_the_rest(policy := Policy(rules, name, lines))
+    return policy
+
+
+def _check_the_rest(policy: Policy) -> None:
+    def refuse(place: str, problem: object) -> CheckError:
+        return CheckError(f"{policy.name}:{policy.line(place)}: {place}: {problem}")
+
+    names = [component.name for component in policy.rules.components]
+    for position, name in enumerate(names):
+        if name in names[:position]:
+            raise refuse(
+                f"components[{position}].name", f"There is already a component {name!r}. Rename one."
+            )
+    for pattern, product in policy.rules.sources.generated.items():
+        place = f"sources.generated.{pattern}"
+        if re.search(r"[{}]", re.sub(r"\{(stem|name)\}", "", product)):
+            raise refuse(place, "Only {stem} and {name} can stand in a generated name.")
+        try:
+            Globs([pattern])
+        except ValueError as error:
+            raise refuse(place, error) from error
+
+
+def _explain(place: str, problem: str) -> tuple[str, str]:
+    """msgspec's message in a user's words, and the place that it is really about."""
+    from difflib import get_close_matches
+
+    def choices(word: str, known: list[str], noun: str) -> str:
+        close = get_close_matches(word.lower().replace("-", "_"), known, n=1)
+        return f"Did you mean {close[0]}?" if close else f"The {noun} here are {', '.join(known)}."
+
+    expected = _schema_at(place)
+    if found := re.fullmatch(r"Object contains unknown field `(.*)`", problem, re.DOTALL):
+        key = found[1]
+        advice = choices(key, list(expected.get("properties", ())), "keys")
+        if re.search(r"^\d|:\S", key):
+            advice = "Put a space after each colon, and no comma in a number."
+        return f"{place}.{key}".lstrip("."), f"Unknown key. {advice}"
+    if found := re.fullmatch(r"Object missing required field `(.*)`", problem):
+        return place, f"The key {found[1]} is missing. Add it."
+    if found := re.fullmatch(r"Invalid enum value '?(.*?)'?", problem, re.DOTALL):
+        return place, f"{found[1]!r} is not known. {choices(found[1], expected.get('enum', []), 'values')}"
+    if expected.get("format") == "date":
+        return place, "Write a date as year-month-day, such as 2027-06-30."
+    if "matching regex" in problem:
+        return place, "This must not be empty."
+    if found := re.fullmatch(r"Expected `(\w+).*`, got `(\w+)`", problem):
+        keys = list(expected.get("properties", ()))
+        example = f" such as {{{keys[0]}: ...}}" if keys else " in [brackets]" if found[1] == "array" else ""
+        return (
+            place,
+            f"Expected {_KINDS.get(found[1], found[1])}{example}, not {_KINDS.get(found[2], found[2])}.",
+        )
+    return place, problem
+
+
+def _schema_at(place: str) -> dict[str, Any]:
+    schema = json_schema()
+
+    def resolved(node: dict[str, Any]) -> dict[str, Any]:
+        node = next((option for option in node.get("anyOf", ()) if option.get("type") != "null"), node)
+        return schema["$defs"][node["$ref"].rpartition("/")[2]] if "$ref" in node else node
+
+    node = resolved(schema)
+    for step in re.findall(r"\[[^]]*\]|[^.[]+", place):
+        node = resolved(
+            node.get("items", {}) if step.startswith("[") else node.get("properties", {}).get(step, {})
+        )
+    return node

@@ -1,0 +1,76 @@
+"""The report for programs. Equal input gives equal bytes."""
+
+import json
+
+from msgspec import structs
+
+from impact_check.model.graph import Chain, Hop
+from impact_check.model.report import Finding, Report
+
+SCHEMA = 1
+
+
+def render(report: Report) -> str:
+    # The standard encoder can write file names that are not UTF-8.
+    return json.dumps(as_data(report), indent=2) + "\n"
+
+
+def as_data(report: Report) -> dict[str, object]:
+    rebuild, growth = report.rebuild, report.growth
+    return {
+        "schema": SCHEMA,
+        "verdict": report.verdict,
+        "range": report.range,
+        "policy": report.policy,
+        "units_total": report.units_total,
+        "rebuild": structs.asdict(rebuild)
+        | {"percent": round(rebuild.percent, 4), "seconds": rebuild.seconds and round(rebuild.seconds, 3)},
+        "growth": {
+            "bytes": growth.bytes,
+            "percent": round(growth.percent, 6),
+            "units": growth.units,
+            "includes": [
+                _include(line.include)
+                | {
+                    "bytes": line.bytes,
+                    "units": line.units,
+                    "shared": line.shared,
+                    "chain": _chain(line.chain),
+                }
+                for line in growth.includes
+            ],
+            "text": [structs.asdict(file) for file in growth.text],
+        },
+        "changes": [
+            {key: value for key, value in structs.asdict(change).items() if value is not None}
+            for change in report.changes
+        ],
+        "components": [structs.asdict(component) for component in report.components],
+        "findings": [_finding(finding) for finding in report.findings],
+        "blind_spots": [structs.asdict(spot) for spot in report.blind_spots],
+        "warnings": report.warnings,
+    }
+
+
+def _finding(finding: Finding) -> dict[str, object]:
+    return {
+        "rule": finding.rule,
+        "level": finding.level,
+        "path": finding.path,
+        "line": finding.line,
+        "message": finding.message,
+        "waived": finding.waived,
+        "waiver": finding.waiver,
+        "fix": finding.fix,
+        "policy_line": finding.policy_line,
+        "chain": _chain(finding.chain),
+        "carriers": [_include(carrier.include) | {"units": carrier.units} for carrier in finding.carriers],
+    }
+
+
+def _include(hop: Hop) -> dict[str, object]:
+    return structs.asdict(hop)
+
+
+def _chain(chain: Chain) -> list[dict[str, object]]:
+    return [_include(hop) for hop in chain]

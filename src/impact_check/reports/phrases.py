@@ -1,0 +1,64 @@
+"""Sentences that several formats share. They are plain text: each format escapes them in its own way."""
+
+from itertools import groupby
+
+from impact_check.model import words
+from impact_check.model.graph import Chain
+from impact_check.model.report import WAIVER_LABEL, WAIVER_TRAILER, Finding, Report
+
+
+def rebuild(report: Report) -> str:
+    found = report.rebuild
+    text = (
+        f"{len(found.units):,} of {words.count(report.units_total, 'unit')} ({words.percent(found.percent)})"
+    )
+    if found.certain != len(found.units):
+        text += f", {found.certain:,} certain"
+    return text + (f", about {words.duration(found.seconds)} of CPU" if found.seconds else "")
+
+
+def growth(report: Report) -> str:
+    found = report.growth
+    gains = f"{words.count(found.units, 'unit')} gain{'s' * (found.units == 1)} a header"
+    if not found.bytes:
+        return gains if found.units else "none"
+    share = words.percent(abs(found.percent))
+    if found.bytes < 0:
+        return f"{words.size(found.bytes)} ({share}), so every build gets lighter"
+    return f"{words.size(found.bytes)} ({share})" + (f", {gains}" if found.units else "")
+
+
+def ambiguity(report: Report) -> str | None:
+    found = report.rebuild
+    if not found.ambiguous:
+        return None
+    names = ", ".join(found.ambiguous_names[:3])
+    return (
+        f"{found.ambiguous:,} of these units count{'s' * (found.ambiguous == 1)} only through ambiguous names "
+        f"({names}). sources.include_dirs or --compile-commands would settle them."
+    )
+
+
+def chain(hops: Chain) -> str:
+    return " > ".join([*(hop.place for hop in hops), hops[-1].target])
+
+
+def place(finding: Finding) -> str:
+    return f"{finding.path}:{finding.line}" if finding.line else finding.path
+
+
+def by_rule(findings: list[Finding]) -> list[list[Finding]]:
+    """The findings of each broken rule together."""
+    return [
+        list(some) for _, some in groupby(findings, lambda f: (f.summary, f.policy_line, f.level, f.waiver))
+    ]
+
+
+def way_out(report: Report, fix: str, *, labels: bool = False) -> str:
+    """How to fix a failure, and how to waive it. `labels` says that there is a pull request to label."""
+    ways = []
+    if "trailer" in report.waive_by:
+        ways.append(f'an "{WAIVER_TRAILER}: <reason>" line in its commit message')
+    if "label" in report.waive_by and (labels or not ways):
+        ways.append(f"the label {WAIVER_LABEL} on its pull request")
+    return f"{fix}, or waive this change with {' or '.join(ways) or f'an entry under waivers in {report.policy}'}."

@@ -1,0 +1,126 @@
+"""The report for a terminal: a line or two when all is well, and the lines to fix when it is not."""
+
+import textwrap
+from collections.abc import Iterator
+from itertools import groupby
+
+from impact_check.model import words
+from impact_check.model.report import Finding, Report
+from impact_check.model.words import printable
+from impact_check.reports import phrases
+
+_ROWS = 10
+_COLOURS = {"PASS": "1;32", "WARN": "1;33", "FAIL": "1;31", "WAIVED": "1;36", "dim": "2"}
+
+
+class Page:
+    """Lays out lines. Text wraps at spaces only, so that a path can always be clicked or copied."""
+
+    def __init__(self, width: int | None, colour: bool) -> None:
+        self._width, self._colour = width, colour
+
+    def paint(self, text: str, style: str) -> str:
+        return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if self._colour else text
+
+    def line(self, text: str, indent: int = 0, hang: int = 2) -> str:
+        text, margin = printable(text), " " * indent
+        if self._width is None or indent + len(text) <= self._width:
+            return margin + text
+        return textwrap.fill(
+            text,
+            self._width,
+            initial_indent=margin,
+            subsequent_indent=margin + " " * hang,
+            break_long_words=False,
+            break_on_hyphens=False,
+        )
+
+    def headline(self, label: str, text: str, aside: str = "") -> str:
+        lines = self.line(f"{label}  {text}", hang=len(label) + 2)
+        if aside := printable(aside):
+            gap = min(self._width or 100, 100) - len(lines.rpartition("\n")[2]) - len(aside)
+            start = " " * max(gap, 2) if gap >= 2 or not self._width else "\n" + " " * (len(label) + 2)
+            lines += start + self.paint(aside, "dim")
+        return self.paint(label, label) + lines[len(label) :]
+
+
+def render(report: Report, width: int | None = None, colour: bool = False) -> str:
+    page = Page(width, colour)
+    rules = phrases.by_rule(report.findings)
+    blocks = [list(_summary(report, page))]
+    blocks += [list(_rule(report, findings, page)) for findings in rules]
+    blocks.append(list(_notes(report, page)))
+    failures = [finding for finding in report.findings if finding.level == "fail" and not finding.waived]
+    if fixes := list(dict.fromkeys(finding.fix for finding in failures)):
+        blocks.append([page.line(". ".join([*fixes[:-1], phrases.way_out(report, fixes[-1])]), hang=0)])
+    return ("\n\n" if rules else "\n").join("\n".join(block) for block in blocks if block) + "\n"
+
+
+def _summary(report: Report, page: Page) -> Iterator[str]:
+    if not report.changes:
+        yield page.headline("PASS", f"no change to judge ({report.range})")
+        return
+    numbers = f"rebuild {phrases.rebuild(report)}; growth {phrases.growth(report)}"
+    yield page.headline(report.verdict.upper(), numbers)
+    reaching = sorted((change for change in report.changes if change.units), key=lambda change: -change.units)
+    if not report.findings and report.policy:
+        if reaching:
+            shown = ", ".join(f"{change.path} ({change.units:,})" for change in reaching[:3])
+            yield page.line(shown + (f" and {len(reaching) - 3:,} more" if reaching[3:] else ""), 6, 0)
+        return
+    if reaching:
+        yield ""
+        yield "    units  changed file"
+    for change in reaching[:_ROWS]:
+        status = {"modified": "", "renamed": f" (was {change.old_path})"}.get(
+            change.status, f" ({change.status})"
+        )
+        yield f"{change.units:9,}  {printable(change.path + status)}"
+    if rest := reaching[_ROWS:]:
+        yield page.line(f"and {len(rest):,} more, all in --format json", 11)
+    if components := [component for component in report.components if component.rebuild]:
+        yield ""
+        yield "    units  component"
+        for part in components:
+            grown = f", {words.size(part.growth_bytes)}" if part.growth_bytes else ""
+            yield f"{part.rebuild:9,}  {printable(part.name)} (of {part.units_total:,}{grown})"
+    if reaching and not report.findings:
+        yield ""
+        for line in report.growth.includes[:3]:
+            yield page.line(f"{line.include.place}  {line.price}", 2, 4)
+
+
+def _rule(report: Report, findings: list[Finding], page: Page) -> Iterator[str]:
+    first = findings[0]
+    label = "WAIVED" if first.waived else first.level.upper()
+    yield page.headline(label, first.summary, f"{report.policy}:{first.policy_line}")
+    if first.waived:
+        yield page.line(f"reason: {first.waiver}", 2)
+    for finding in findings[:_ROWS]:
+        if finding.detail:
+            yield page.line(f"{phrases.place(finding)}  {finding.detail}", 2, 4)
+        for carrier in finding.carriers:
+            brings = f"brings {carrier.units:,}{' more' if carrier is not finding.carriers[0] else ' units'}"
+            yield page.line(f"{carrier.include.place}  {carrier.include.text} {brings}", 2, 4)
+        if len(finding.chain) > bool(finding.detail):
+            yield page.paint(page.line(f"e.g. {phrases.chain(finding.chain)}", 4, 5), "dim")
+    if rest := findings[_ROWS:]:
+        yield page.line(f"and {len(rest):,} more, all in --format json", 2)
+
+
+def _notes(report: Report, page: Page) -> Iterator[str]:
+    if ambiguity := phrases.ambiguity(report):
+        yield page.line(f"note: {ambiguity}")
+    spots = sorted(report.blind_spots, key=lambda spot: spot.message)
+    kinds = [(message, [spot.path for spot in some]) for message, some in groupby(spots, lambda s: s.message)]
+    for message, paths in kinds[:_ROWS]:
+        more = f" and {len(paths) - 3:,} more" if paths[3:] else ""
+        yield page.line(f"blind spot: {', '.join(paths[:3])}{more}: {message}")
+    if kinds[_ROWS:]:
+        yield page.line(
+            f"blind spot: {sum(len(paths) for _, paths in kinds[_ROWS:]):,} more, all in --format json"
+        )
+    for warning in report.warnings:
+        yield page.line(f"warning: {warning}")
+    if report.policy is None:
+        yield page.line("No policy, so nothing was judged. Write one with: impact-check init")

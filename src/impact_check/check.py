@@ -9,8 +9,9 @@ from impact_check.analysis.blind_spots import find_blind_spots
 from impact_check.analysis.impact import ChangeImpact
 from impact_check.analysis.rebuild import find_rebuilt, number_units
 from impact_check.cache import Cache
-from impact_check.git import compare, history, ranges
+from impact_check.git import compare, ranges
 from impact_check.git.repository import Repository
+from impact_check.git.trailers import waiver_reasons
 from impact_check.includes.graph import IncludeGraph, build_graph
 from impact_check.includes.scanner import Scanner
 from impact_check.model.change import BlindSpot, Change, Comparison, Progress, Selection, no_progress
@@ -25,6 +26,9 @@ class Request(Struct, frozen=True, kw_only=True):
     directory: str = "."  # other paths are relative to it
     selection: Selection = field(default_factory=Selection)
     policy: str | Policy | None = None  # a file, or one already read; by default the repository's
+    compile_commands: str | None = None
+    exact: bool = False
+    graphs: tuple[str, ...] = ()
     use_cache: bool = True
     waivers: tuple[tuple[WaiverKind, str], ...] = ()  # beyond the trailers in the range
     progress: Progress = no_progress
@@ -65,9 +69,7 @@ def measure(request: Request) -> Measurement:
     blind_spots = sorted({*comparison.blind_spots, *find_blind_spots(*sides, rebuilt, layout)})
     known = head.tree.files if head.tree.by_name is base.tree.by_name else base.tree.files | head.tree.files
     warnings = list(idle_entries(policy, known))
-    return Measurement(
-        repository, ends, policy, head, ChangeImpact(*sides, rebuilt), blind_spots, warnings, scanner
-    )
+    return Measurement(repository, ends, policy, head, ChangeImpact(*sides, rebuilt), blind_spots, warnings, scanner)
 
 
 def conclude(measurement: Measurement, request: Request) -> Report:
@@ -75,7 +77,7 @@ def conclude(measurement: Measurement, request: Request) -> Report:
     findings = judge(policy, impact, today)
     offers: list[tuple[WaiverKind, str]] = []
     if findings and not request.selection.files:
-        trailers = history.waiver_reasons(measurement.repository, measurement.range)
+        trailers = waiver_reasons(measurement.repository, measurement.range)
         offers = [*(("trailer", reason) for reason in trailers), *request.waivers]
     warnings = [*measurement.warnings, *idle_rules(policy, impact, today, offers)]
     return _report(measurement, waive(policy, findings, offers), warnings)
@@ -103,9 +105,7 @@ def _with_included_untracked(comparison: Comparison, head: IncludeGraph) -> list
     tracked = {path: number for number, path in enumerate(comparison.head.files) if path in head.files}
     readers = head.dependents(named, tracked).readers
     changes = {change.path: change for change in comparison.changes}
-    changes |= {
-        path: Change(path, "modified" if path in changes else "added") for path in named if readers[path]
-    }
+    changes |= {path: Change(path, "modified" if path in changes else "added") for path in named if readers[path]}
     return [changes[path] for path in sorted(changes)]
 
 
@@ -124,9 +124,7 @@ def _report(measurement: Measurement, findings: list[Finding], warnings: list[st
             impact.seconds(units),
         ),
         growth=impact.growth(),
-        changes=[
-            ChangedFile(c.path, c.status, len(some), c.old_path) for c, some in rebuilt.by_change.items()
-        ],
+        changes=[ChangedFile(c.path, c.status, len(some), c.old_path) for c, some in rebuilt.by_change.items()],
         components=list(summarise_components(policy, impact)),
         findings=findings,
         blind_spots=measurement.blind_spots,

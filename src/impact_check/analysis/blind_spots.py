@@ -23,15 +23,11 @@ def find_blind_spots(base: Side, head: Side, rebuilt: Rebuilt, layout: Layout) -
     # An include with no known value could name any changed header, unless its file is rebuilt anyway.
     if any(is_header(path) or (path in head.graph.files and path not in head.numbers) for path in changed):
         _, walk = rebuilt.walks[0]
-        return spots + [
-            s for s in head.graph.unevaluated() if s.path in changed or s.path not in walk.settled
-        ]
+        return spots + [s for s in head.graph.unevaluated() if s.path in changed or s.path not in walk.settled]
     return spots + [spot for spot in head.graph.unevaluated() if spot.path in changed]
 
 
-def _of_change(
-    change: Change, base: Side, head: Side, rebuilt: Rebuilt, layout: Layout
-) -> Iterator[BlindSpot]:
+def _of_change(change: Change, base: Side, head: Side, rebuilt: Rebuilt, layout: Layout) -> Iterator[BlindSpot]:
     path, graph = change.path, head.graph
     if layout.is_excluded(path) or layout.rebuilds_all(path):
         return

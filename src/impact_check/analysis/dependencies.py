@@ -36,9 +36,7 @@ def find_dependencies(
         brought = gains.brought(path, included, everyone)
         if targets := sorted(banned & brought.keys()):
             first = files[brought[targets[0]].min()]
-            others = [
-                files[n] for n in BitMap.union(*(brought[name] for name in targets)) if files[n] != first
-            ]
+            others = [files[n] for n in BitMap.union(*(brought[name] for name in targets)) if files[n] != first]
             hop = gains.hop(path, included)
             chain = (
                 *head.chain(first, path, likely=True),
@@ -59,9 +57,7 @@ def find_cycles(base: Graph, head: Graph, changes: Sequence[Change]) -> list[Cha
     cycle_before, cycle_after = (
         {
             path: number
-            for number, members in enumerate(
-                networkx.strongly_connected_components(networkx.DiGraph(includes))
-            )
+            for number, members in enumerate(networkx.strongly_connected_components(networkx.DiGraph(includes)))
             for path in members
         }
         for includes in (gains.before.includes, gains.after.includes)

@@ -52,13 +52,9 @@ class Gains:
             return {}
 
         def onward(file: str) -> Iterator[str]:
-            return (
-                t for t in self.after.includes[file] if t in self.gained and self.gained[t].intersect(roots)
-            )
+            return (t for t in self.after.includes[file] if t in self.gained and self.gained[t].intersect(roots))
 
         return {file: self.gained[file] & roots for file in walk([target], onward)}
 
     def hop(self, path: str, target: str) -> Hop:
-        return next(
-            (hop for hop in self._head.hops(path, likely=True) if hop.target == target), Hop(path, target)
-        )
+        return next((hop for hop in self._head.hops(path, likely=True) if hop.target == target), Hop(path, target))

@@ -82,18 +82,12 @@ class GrowthMeter:
 
         def from_scratch() -> int:
             rest = {unit: n for unit, n in chosen(base.numbers).items() if unit not in self._old_roots}
-            return followed(base, gains.before, self._old_roots) + followed(
-                base, base.graph.reach(rest), rest
-            )
+            return followed(base, gains.before, self._old_roots) + followed(base, base.graph.reach(rest), rest)
 
         def carried() -> int:
             if self._old_roots == self._roots:
                 return total + grown
-            return (
-                total
-                - followed(base, gains.before, self._old_roots)
-                + followed(head, gains.after, self._roots)
-            )
+            return total - followed(base, gains.before, self._old_roots) + followed(head, gains.after, self._roots)
 
         total = base.graph.remembered(name(base), from_scratch)
         head.graph.remembered(name(head), carried)  # Today's head is tomorrow's base.
@@ -103,9 +97,5 @@ class GrowthMeter:
 def weigh(graph: Graph, reach: Reach, units: BitMap) -> int:
     """The bytes of the repository's files that the units read, each file once for each unit."""
     readers = reach.readers
-    included = sum(
-        graph.size(path) * numbers.intersection_cardinality(units) for path, numbers in readers.items()
-    )
-    return included + sum(
-        graph.size(path) for path, n in readers.roots.items() if n in units and path not in readers
-    )
+    included = sum(graph.size(path) * numbers.intersection_cardinality(units) for path, numbers in readers.items())
+    return included + sum(graph.size(path) for path, n in readers.roots.items() if n in units and path not in readers)

@@ -16,9 +16,7 @@ from impact_check.model.paths import Matcher
 
 
 class ChangeImpact:
-    def __init__(
-        self, base: Side, head: Side, rebuild: Rebuilt, times: Mapping[str, float] | None = None
-    ) -> None:
+    def __init__(self, base: Side, head: Side, rebuild: Rebuilt, times: Mapping[str, float] | None = None) -> None:
         """`times` gives each unit's compile time in seconds, where a build has recorded it."""
         self.base, self.head, self.rebuild, self._times = base, head, rebuild, times
         self._growth: dict[Matcher | None, Growth] = {}

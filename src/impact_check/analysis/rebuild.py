@@ -36,10 +36,7 @@ def number_units(base: Graph, head: Graph, changes: Sequence[Change]) -> tuple[S
         return Side(base, numbers), Side(head, numbers)
     renamed = new_names(changes)
     spare = iter(range(len(numbers), len(numbers) + len(base.units)))
-    old = {
-        unit: numbers[name] if (name := renamed.get(unit, unit)) in numbers else next(spare)
-        for unit in base.units
-    }
+    old = {unit: numbers[name] if (name := renamed.get(unit, unit)) in numbers else next(spare) for unit in base.units}
     return Side(base, old), Side(head, numbers)
 
 

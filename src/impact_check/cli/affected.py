@@ -4,7 +4,7 @@ import sys
 
 from impact_check.check import measure
 from impact_check.cli import terminal
-from impact_check.cli.options import add_output, add_selection, new_parser, request_from, selection_from
+from impact_check.cli.options import add_evidence, add_output, add_selection, new_parser, request_from, selection_from
 from impact_check.model.words import printable
 
 
@@ -13,6 +13,7 @@ def main(arguments: list[str]) -> int:
     add_selection(parser)
     parser.add_argument("-z", action="store_true", help="end each path with NUL, for xargs -0")
     add_output(parser)
+    add_evidence(parser)
     options = parser.parse_args(arguments)
 
     with terminal.progress_bar() as progress:

@@ -15,6 +15,9 @@ COMMANDS = {
     "check": "judge a change against the policy (the default)",
     "affected": "print the units that a change recompiles, and judge nothing",
     "init": "write a policy fitted to the repository's history",
+    "why": "show the shortest include chains from units to a header",
+    "hotspots": "rank the costliest headers, and the includes most worth cutting",
+    "graph": "draw the include graph of a file",
 }
 COULD_NOT_CHECK = 2
 DEBUG_VARIABLE = "IMPACT_CHECK_DEBUG"
@@ -35,9 +38,7 @@ def main(arguments: Sequence[str]) -> int:
             traceback.print_exc()
         message = str(error)
         if not isinstance(error, CheckError):
-            message = (
-                f"Unexpected {type(error).__name__}: {error}\nRun with {DEBUG_VARIABLE}=1 for the traceback."
-            )
+            message = f"Unexpected {type(error).__name__}: {error}\nRun with {DEBUG_VARIABLE}=1 for the traceback."
         print("impact-check: error:", "\n  ".join(map(printable, message.split("\n"))), file=sys.stderr)
         return COULD_NOT_CHECK
     return code

@@ -31,6 +31,18 @@ def new_parser(command: str, epilog: str | None = None) -> ArgumentParser:
     return parser
 
 
+def add_build(parser: ArgumentParser) -> None:
+    parser.add_argument("--compile-commands", metavar="PATH", help="a compile_commands.json, or its folder")
+
+
+def add_evidence(parser: ArgumentParser) -> None:
+    add_build(parser)
+    parser.add_argument("--exact", action="store_true", help="run the compiler on the units in doubt")
+    parser.add_argument(
+        "--graph", action="append", metavar="PATH", help="Doxygen's XML or include maps, to add to the scan"
+    )
+
+
 def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("--output", metavar="FILE", help="write to FILE instead of standard output")
 
@@ -43,9 +55,7 @@ def add_selection(parser: ArgumentParser) -> None:
         help="the working tree against its merge base with REV; or two commits. Default: uncommitted work",
     )
     parser.add_argument("--staged", action="store_true", help="the index, instead of the working tree")
-    parser.add_argument(
-        "--files", nargs="+", action="extend", metavar="PATH", help="suppose an edit to these"
-    )
+    parser.add_argument("--files", nargs="+", action="extend", metavar="PATH", help="suppose an edit to these")
 
 
 def selection_from(parser: ArgumentParser, options: Namespace) -> Selection:
@@ -59,6 +69,9 @@ def request_from(options: Namespace, selection: Selection, progress: Progress) -
         directory=options.directory,
         selection=selection,
         policy=options.policy,
+        compile_commands=getattr(options, "compile_commands", None),
+        exact=getattr(options, "exact", False),
+        graphs=tuple(getattr(options, "graph", None) or ()),
         use_cache=not options.no_cache,
         progress=progress,
     )

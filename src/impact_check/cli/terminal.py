@@ -22,9 +22,7 @@ def style(options: Namespace) -> tuple[int | None, bool]:
     width = int(columns) if (columns := environment.get("COLUMNS", "")).isdecimal() else 0
     if on_screen and not width:
         width = os.get_terminal_size(sys.stdout.fileno()).columns
-    able = (
-        on_screen and environment.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in environment)
-    )
+    able = on_screen and environment.get("TERM") != "dumb" and (os.name != "nt" or "WT_SESSION" in environment)
     forced = bool(environment.get("FORCE_COLOR")) and not options.output
     return width or None, (able or forced) and not environment.get("NO_COLOR")
 
@@ -70,9 +68,7 @@ def progress_bar() -> Iterator[Progress]:
 
                 # No refresh thread: the scan forks.
                 screen = console.Console(stderr=True)
-                bar = cleanup.enter_context(
-                    progress.Progress(console=screen, transient=True, auto_refresh=False)
-                )
+                bar = cleanup.enter_context(progress.Progress(console=screen, transient=True, auto_refresh=False))
                 bar.add_task(task)
             bar.update(bar.task_ids[0], description=task, completed=done, total=total, refresh=True)
             due = time.monotonic() + _REDRAW

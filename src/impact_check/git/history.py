@@ -1,6 +1,5 @@
-"""What the commits themselves say: waiver trailers, and each one's changes."""
+"""Recent commits, and the snapshot before each of them."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -15,13 +14,9 @@ from impact_check.git.listing import (
     parse_differences,
     parse_tree,
 )
-from impact_check.git.ranges import Range
 from impact_check.git.repository import Repository, decode
 from impact_check.model.change import Change, Snapshot
-from impact_check.model.report import WAIVER_TRAILER
 
-# Any line counts, since squashing several commits leaves their trailers in mid-message.
-_TRAILER = re.compile(rf"^{WAIVER_TRAILER}[ \t]*:[ \t]*(\S.*(?:\n[ \t]+\S.*)*)", re.MULTILINE | re.IGNORECASE)
 _REV_LIST = ("rev-list", "--encoding=UTF-8")
 
 
@@ -31,22 +26,11 @@ class Commit(Struct, frozen=True):
     differences: list[Difference]  # against its first parent
 
 
-def waiver_reasons(repository: Repository, ends: Range) -> list[str]:
-    head = ends.head if isinstance(ends.head, str) else repository.find("HEAD")
-    since = repository.find(ends.base)
-    if not head:
-        return []
-    messages = repository.text(*_REV_LIST, "--format=%B", head, *([f"^{since}"] if since else []), "--")
-    return list(dict.fromkeys(" ".join(reason.split()) for reason in _TRAILER.findall(messages)))
-
-
 def recent_commits(repository: Repository, limit: int, *, renames: bool = True) -> list[Commit]:
     """The main line up to HEAD, newest first. A merge counts as one change; the first commit as none."""
     if not repository.find("HEAD"):
         return []
-    listing = repository.text(
-        *_REV_LIST, "--first-parent", f"-n{limit}", "--format=%H %P%x00%s", "HEAD", "--"
-    )
+    listing = repository.text(*_REV_LIST, "--first-parent", f"-n{limit}", "--format=%H %P%x00%s", "HEAD", "--")
     subjects, pairs = {}, []
     for line in listing.split("\n")[1::2]:
         ids, _, subject = line.partition("\0")

@@ -47,7 +47,7 @@ class Repository:
 
     def start(self, *arguments: str, feed: bytes | None = None) -> Callable[[], bytes]:
         """Starts a command, so that several can run at once. Call the result for its output."""
-        process = self._git.execute(  # type: ignore[call-overload]
+        process = self._git.execute(
             [Git.GIT_PYTHON_GIT_EXECUTABLE, *arguments],
             as_process=True,
             istream=subprocess.DEVNULL if feed is None else subprocess.PIPE,
@@ -55,6 +55,7 @@ class Repository:
         )
 
         def finish() -> bytes:
+            assert process.proc
             output, errors = process.proc.communicate(feed)
             if process.proc.returncode:
                 raise GitError(f"git {arguments[0]} failed: {decode(errors).strip()}")

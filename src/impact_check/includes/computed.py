@@ -53,14 +53,10 @@ class Definitions:
 
     def read(self, paths: list[str], readers: Readers) -> None:
         tree, self._readers, self._choices = self._tree, readers, {}
-        files = {
-            path: tree.blobs[path] for path in paths if tree.blobs.get(path) and path not in self._indexed
-        }
+        files = {path: tree.blobs[path] for path in paths if tree.blobs.get(path) and path not in self._indexed}
         self._indexed.update(files)
         scanner = tree.scanner
-        for path, names in map_files(
-            _defined_names, files, scanner.blobs, scanner.progress, "Macros"
-        ).items():
+        for path, names in map_files(_defined_names, files, scanner.blobs, scanner.progress, "Macros").items():
             for name in set(names.split()):
                 self._files[name].append(path)
 

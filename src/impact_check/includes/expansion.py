@@ -57,9 +57,7 @@ def expand(graph: Surroundings) -> Expansions:
         readers = graph.all_readers(graph.units_reading(holders))
         leading = graph.units_reading(holders) | set(holders)
         scope = [*readers.roots, *readers]
-        definitions.read(
-            [p for p in scope if p in leading or tree.sizes.get(p, 0) <= MAX_BYSTANDER_BYTES], readers
-        )
+        definitions.read([p for p in scope if p in leading or tree.sizes.get(p, 0) <= MAX_BYSTANDER_BYTES], readers)
 
         new: dict[str, list[Implied]] = defaultdict(list)
         unevaluated = []
@@ -78,10 +76,7 @@ def expand(graph: Surroundings) -> Expansions:
                     known[holder].add(implied)
                     new[holder].append(implied)
         reached = {
-            target
-            for edges in new.values()
-            for edge in edges
-            for target in graph.targets(edge.origin, edge.include)
+            target for edges in new.values() for edge in edges for target in graph.targets(edge.origin, edge.include)
         }
         graph.imply(new)
         if not any(tree.sizes.get(target) for target in reached):

@@ -75,9 +75,7 @@ class IncludeGraph:
         mine, theirs = self.tree.snapshot, other.tree.snapshot
 
         def mixed(own: dict[str, str], taken: dict[str, str]) -> dict[str, str]:
-            return {p: v for p, v in own.items() if p not in paths} | {
-                p: taken[p] for p in paths if p in taken
-            }
+            return {p: v for p, v in own.items() if p not in paths} | {p: taken[p] for p in paths if p in taken}
 
         files, links = mixed(mine.files, theirs.files), mixed(mine.links, theirs.links)
         return self.updated(Snapshot(files, links, theirs.fresh.intersection(paths), mine.ambient), paths)
@@ -154,9 +152,7 @@ class IncludeGraph:
 
     def unevaluated(self) -> list[BlindSpot]:
         message = "#include {} has no known value, so what it reads is not counted."
-        return [
-            BlindSpot(path, message.format(include[1:])) for path, include in self._expansions.unevaluated
-        ]
+        return [BlindSpot(path, message.format(include[1:])) for path, include in self._expansions.unevaluated]
 
     def undecided(self, path: str) -> list[Hop]:
         resolver = self._views[None].resolver
@@ -169,11 +165,7 @@ class IncludeGraph:
             and not resolver.likely(path, [include])
         }
         located = self._lines(path) if unsure else []
-        return [
-            Hop(path, include[2:-1], line, _written(include))
-            for include, line in located
-            if include in unsure
-        ]
+        return [Hop(path, include[2:-1], line, _written(include)) for include, line in located if include in unsure]
 
     def exports_module(self, path: str) -> bool:
         return bool(_EXPORTS_MODULE.search(self.tree.contents(path)))
@@ -209,11 +201,7 @@ class IncludeGraph:
         return readers
 
     def targets(self, includer: str, include: str) -> set[str]:
-        return {
-            path
-            for view in self._views.values()
-            for path in view.resolver.possible(includer, include).targets
-        }
+        return {path for view in self._views.values() for path in view.resolver.possible(includer, include).targets}
 
     def imply(self, implied: Mapping[str, list[Implied]]) -> None:
         for path, edges in implied.items():
@@ -296,16 +284,13 @@ class IncludeGraph:
         paths = sorted(files)
         build = repr(self._build.compilations) + repr(self.units) if self._build else ""
         settings = (self.tree.layout.identity, str(self.tree.scanner.blobs.ignore_case), build)
-        return digest(
-            *settings, repr(sorted(self.tree.snapshot.links.items())), *paths, *map(files.__getitem__, paths)
-        )
+        return digest(*settings, repr(sorted(self.tree.snapshot.links.items())), *paths, *map(files.__getitem__, paths))
 
     def _key(self, kind: str) -> str:
         """A cache key that stands for everything the graph is made from."""
         snapshot, blobs = self.tree.snapshot, self.tree.blobs
         untracked = [
-            sorted((p, blobs[p]) for p in blobs.keys() & paths)
-            for paths in (snapshot.fresh, snapshot.ambient)
+            sorted((p, blobs[p]) for p in blobs.keys() & paths) for paths in (snapshot.fresh, snapshot.ambient)
         ]
         return f"{kind}-{digest(self._tracked_digest, repr(untracked))}"
 
@@ -333,9 +318,7 @@ class IncludeGraph:
     def _hops(self, view: View, path: str, likely: bool) -> Iterator[Hop]:
         def targets(origin: str, include: str) -> Iterable[str]:
             resolver = view.resolver
-            return (
-                resolver.likely(origin, [include]) if likely else resolver.possible(origin, include).targets
-            )
+            return resolver.likely(origin, [include]) if likely else resolver.possible(origin, include).targets
 
         for include, line in self._lines(path):
             for target in targets(path, include):

@@ -99,9 +99,7 @@ class GuessingResolver(Resolver):
 
     def _roots_through_links(self, spelling: str) -> list[str]:
         parts = spelling.split("/")
-        starts = [
-            "/".join(parts[: end + 1]) for end, part in enumerate(parts[:-1]) if part in self._link_names
-        ]
+        starts = ["/".join(parts[: end + 1]) for end, part in enumerate(parts[:-1]) if part in self._link_names]
         return [path[: -len(start)] for start in starts for path in self._ending_in(start, quoted=False)]
 
 

@@ -29,9 +29,7 @@ def parse(definition: str) -> Macro | None:
     name, listed, body = parts.groups()
     parameters = None
     if listed is not None:
-        parameters = tuple(
-            word.strip().removesuffix("...").strip() or "__VA_ARGS__" for word in listed.split(",")
-        )
+        parameters = tuple(word.strip().removesuffix("...").strip() or "__VA_ARGS__" for word in listed.split(","))
     return Macro(name, parameters, tuple(_tokens(re.sub(r"\s*##\s*", "##", body))))
 
 

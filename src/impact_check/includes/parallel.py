@@ -55,9 +55,7 @@ def _map_chunk(
     from_disk: Callable[[str, str], bytes | None],
     files: list[tuple[str, str]],
 ) -> dict[str, T]:
-    return {
-        path: function(contents) for path, blob in files if (contents := from_disk(path, blob)) is not None
-    }
+    return {path: function(contents) for path, blob in files if (contents := from_disk(path, blob)) is not None}
 
 
 def _follow_parent() -> None:

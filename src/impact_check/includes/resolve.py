@@ -96,11 +96,7 @@ class Resolver(ABC):
         elif include[1] in '<"' and len(include) > 3:
             spelling = include[2:-1].replace("\\", "/")
             parts = spelling.split("/")
-            plain = (
-                {"", ".", ".."}.isdisjoint(parts)
-                and self._link_names.isdisjoint(parts)
-                and ":" not in spelling
-            )
+            plain = {"", ".", ".."}.isdisjoint(parts) and self._link_names.isdisjoint(parts) and ":" not in spelling
             name = Name(spelling, include[1] == '"', plain, _UNKNOWN.reading)
             self._search(name)
         else:

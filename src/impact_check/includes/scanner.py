@@ -16,9 +16,7 @@ _SPARE_RECORDS = 30_000  # kept beyond those in use, for other branches
 
 
 def _record(contents: bytes) -> str:
-    return (
-        (b"%d\n%s" % (len(contents), lexer.includes(contents))).rstrip(b"\n").decode(errors="surrogateescape")
-    )
+    return (b"%d\n%s" % (len(contents), lexer.includes(contents))).rstrip(b"\n").decode(errors="surrogateescape")
 
 
 class Scanner:
@@ -34,9 +32,7 @@ class Scanner:
         records: dict[str, str] = {}
         for key in self._segments:
             if segment := self.cache.get(key, tuple[list[str], bytes]):
-                records.update(
-                    zip(segment[0], segment[1].decode(errors="surrogateescape").split("\0"), strict=True)
-                )
+                records.update(zip(segment[0], segment[1].decode(errors="surrogateescape").split("\0"), strict=True))
             else:
                 self.cache.drop(key)
         return records

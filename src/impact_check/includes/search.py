@@ -47,12 +47,7 @@ class SearchingResolver(Resolver):
     def _shadows(self) -> list[str]:
         """Project headers that bear a standard header's name: any system header may read them."""
         files = self.tree.files
-        return [
-            folder + name
-            for folder in self._path.before_system
-            for name in _ORDERED
-            if folder + name in files
-        ]
+        return [folder + name for folder in self._path.before_system for name in _ORDERED if folder + name in files]
 
 
 _ORDERED = sorted(STANDARD_HEADERS)

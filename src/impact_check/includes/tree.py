@@ -119,9 +119,7 @@ class SourceTree:
         return index
 
     def _namesakes(self, names: Collection[str]) -> list[str]:
-        return [
-            path for index in (self.by_name, self.made_from) for name in names for path in index.get(name, ())
-        ]
+        return [path for index in (self.by_name, self.made_from) for name in names for path in index.get(name, ())]
 
     def _follow_links(self) -> dict[str, str | None]:
         """Indexes the links, and gives the file that holds each one's contents."""
@@ -178,6 +176,4 @@ class SourceTree:
             paths = self._namesakes(spelled)
 
     def _generator_inputs(self, paths: list[str]) -> list[str]:
-        return list(
-            dict.fromkeys(path for matches, _ in self.layout.generated for path in filter(matches, paths))
-        )
+        return list(dict.fromkeys(path for matches, _ in self.layout.generated for path in filter(matches, paths)))

@@ -35,6 +35,7 @@ class Change(Struct, frozen=True):
 class BlindSpot(Struct, frozen=True, order=True):
     path: str
     message: str
+    kind: str = ""  # Reports may show one of a kind and count the rest.
 
 
 class Snapshot(Struct, frozen=True):

@@ -40,9 +40,7 @@ def read_document(text: str, name: str) -> tuple[object, dict[str, int]]:
                 raise refuse(key, "Expected a plain key. If this value starts with {, put it in quotes.")
             inner = f"{place}.{key.value}".removeprefix(".")
             if key.value in own:
-                raise refuse(
-                    key, f"{inner}: This key is already given on line {lines[inner]}. Merge the two."
-                )
+                raise refuse(key, f"{inner}: This key is already given on line {lines[inner]}. Merge the two.")
             lines[inner] = key.start_mark.line + 1
             own[key.value] = plain(value, inner, depth + 1)
             if own[key.value] is None and key.value in ("warn", "fail"):

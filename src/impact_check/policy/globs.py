@@ -36,9 +36,7 @@ class Globs:
 
     @cached_property
     def _last_first(self) -> dict[bool, list[tuple[Pattern[str], bool]]]:
-        return {
-            kind: [one[:2] for one in reversed(self._compiled) if one[2] == kind] for kind in (False, True)
-        }
+        return {kind: [one[:2] for one in reversed(self._compiled) if one[2] == kind] for kind in (False, True)}
 
 
 def _compile(pattern: str) -> tuple[Pattern[str], bool, bool]:

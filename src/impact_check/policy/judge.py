@@ -13,9 +13,7 @@ from impact_check.policy.schema import Policy, Waiver
 
 def judge(policy: Policy, impact: Impact, today: date) -> list[Finding]:
     waivers = [waiver for waiver in policy.rules.waivers if not _has_expired(waiver, today)]
-    excused = {
-        change: waiver.reason for waiver in waivers for change in impact.changes if waiver.paths(change.path)
-    }
+    excused = {change: waiver.reason for waiver in waivers for change in impact.changes if waiver.paths(change.path)}
     everything = apply_rules(policy, impact, impact.changes)
     if not excused:
         return _worst_first([finding for some in everything.values() for finding in some])
@@ -26,9 +24,7 @@ def judge(policy: Policy, impact: Impact, today: date) -> list[Finding]:
     for place, some in everything.items():
         stands = {_identity(finding) for finding in standing.get(place, ())}
         findings += [
-            structs.replace(
-                finding, waiver=by_path.get(finding.path) or "; ".join(sorted(set(by_path.values())))
-            )
+            structs.replace(finding, waiver=by_path.get(finding.path) or "; ".join(sorted(set(by_path.values()))))
             for finding in some
             if _identity(finding) not in stands
         ]
@@ -43,9 +39,7 @@ def waive(policy: Policy, findings: list[Finding], offers: Sequence[tuple[Waiver
     return _worst_first([structs.replace(finding, waiver=finding.waiver or reason) for finding in findings])
 
 
-def idle_rules(
-    policy: Policy, impact: Impact, today: date, offers: Sequence[tuple[WaiverKind, str]]
-) -> Iterator[str]:
+def idle_rules(policy: Policy, impact: Impact, today: date, offers: Sequence[tuple[WaiverKind, str]]) -> Iterator[str]:
     """A warning for each waiver or limit that someone may be counting on, and that does nothing."""
     rules = policy.rules
     for at, waiver in enumerate(rules.waivers):

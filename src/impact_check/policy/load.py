@@ -36,9 +36,7 @@ def parse_policy(contents: bytes, name: str) -> Policy:
     from impact_check.policy.document import read_document
 
     if len(contents) > MAX_BYTES:
-        raise CheckError(
-            f"{name} is over the limit of {MAX_BYTES // 10**6} MB for a policy. Is it the right file?"
-        )
+        raise CheckError(f"{name} is over the limit of {MAX_BYTES // 10**6} MB for a policy. Is it the right file?")
     data, lines = read_document(contents.decode(json.detect_encoding(contents), "replace"), name)
     draft = Policy(name=name, lines=lines)
     try:
@@ -58,9 +56,7 @@ def _check_the_rest(policy: Policy) -> None:
     names = [component.name for component in policy.rules.components]
     for position, name in enumerate(names):
         if name in names[:position]:
-            raise refuse(
-                f"components[{position}].name", f"There is already a component {name!r}. Rename one."
-            )
+            raise refuse(f"components[{position}].name", f"There is already a component {name!r}. Rename one.")
     for pattern, product in policy.rules.sources.generated.items():
         place = f"sources.generated.{pattern}"
         if re.search(r"[{}]", re.sub(r"\{(stem|name)\}", "", product)):
@@ -113,7 +109,5 @@ def _schema_at(place: str) -> dict[str, Any]:
 
     node = resolved(schema)
     for step in re.findall(r"\[[^]]*\]|[^.[]+", place):
-        node = resolved(
-            node.get("items", {}) if step.startswith("[") else node.get("properties", {}).get(step, {})
-        )
+        node = resolved(node.get("items", {}) if step.startswith("[") else node.get("properties", {}).get(step, {}))
     return node

@@ -53,17 +53,13 @@ def units_matching(impact: Impact, part: Matcher) -> BitMap:
     return BitMap(number for number, unit in enumerate(impact.units) if part(unit))
 
 
-def _totals(
-    policy: Policy, rule: str, changes: Sequence[Change]
-) -> Iterator[tuple[str, Gate[Any], str, list[Change]]]:
+def _totals(policy: Policy, rule: str, changes: Sequence[Change]) -> Iterator[tuple[str, Gate[Any], str, list[Change]]]:
     """The changed files by the gate that judges them: the last override that matches and has one."""
     overrides = policy.rules.overrides
     having = [at for at, override in enumerate(overrides) if getattr(override, rule)][::-1]
     groups: dict[int | None, list[Change]] = {}
     for change in changes:
-        groups.setdefault(next((at for at in having if overrides[at].paths(change.path)), None), []).append(
-            change
-        )
+        groups.setdefault(next((at for at in having if overrides[at].paths(change.path)), None), []).append(change)
     for at, some in groups.items():
         if at is not None:
             scope = f" for {', '.join(overrides[at].paths.patterns)}"
@@ -76,11 +72,7 @@ def _broken(gate: Gate[Any], values: dict[Measure, float]) -> tuple[Level, list[
     for level in _LEVELS:
         limits = getattr(gate, level)
         # Rounding keeps a value that equals its limit from passing it by a binary fraction.
-        if (
-            above := [one for one in limits.each if round(values[one.measure], 9) > one.value]
-            if limits
-            else []
-        ):
+        if above := [one for one in limits.each if round(values[one.measure], 9) > one.value] if limits else []:
             return level, above
     return None
 
@@ -119,9 +111,7 @@ def _rebuild(
 
 
 def _growth(policy: Policy, place: str, gate: Gate[Any], scope: str, growth: Growth) -> list[Finding]:
-    if not (
-        broken := _broken(gate, {"units": growth.units, "percent": growth.percent, "bytes": growth.bytes})
-    ):
+    if not (broken := _broken(gate, {"units": growth.units, "percent": growth.percent, "bytes": growth.bytes})):
         return []
     level, limits = broken
     by_units = any(limit.measure == "units" for limit in limits)
@@ -138,9 +128,7 @@ def _growth(policy: Policy, place: str, gate: Gate[Any], scope: str, growth: Gro
     widest = max([line.units for line in growth.includes], default=0)
 
     def counts(line: Blame) -> bool:
-        return bool(by_size and line.bytes >= dearest * _MINOR) or (
-            by_units and line.units >= widest * _MINOR
-        )
+        return bool(by_size and line.bytes >= dearest * _MINOR) or (by_units and line.units >= widest * _MINOR)
 
     lines = [
         (

@@ -28,9 +28,7 @@ class Gate(Section, Generic[L], frozen=True):
         for warn in self.warn.each if self.warn else ():
             for fail in self.fail.each if self.fail else ():
                 if warn.measure == fail.measure and warn.value > fail.value:
-                    raise ValueError(
-                        f"warn ({warn.text}) is above fail ({fail.text}). Swap them, or drop one."
-                    )
+                    raise ValueError(f"warn ({warn.text}) is above fail ({fail.text}). Swap them, or drop one.")
 
 
 class Override(Section, frozen=True):

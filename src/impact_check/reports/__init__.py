@@ -4,7 +4,7 @@ from importlib import import_module
 
 from impact_check.model.report import Report
 
-FORMATS = ("text", "json")
+FORMATS = ("text", "json", "markdown", "github", "sarif", "gitlab", "html")
 
 
 def render(report: Report, format: str) -> str:

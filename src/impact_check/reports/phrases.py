@@ -9,9 +9,7 @@ from impact_check.model.report import WAIVER_LABEL, WAIVER_TRAILER, Finding, Rep
 
 def rebuild(report: Report) -> str:
     found = report.rebuild
-    text = (
-        f"{len(found.units):,} of {words.count(report.units_total, 'unit')} ({words.percent(found.percent)})"
-    )
+    text = f"{len(found.units):,} of {words.count(report.units_total, 'unit')} ({words.percent(found.percent)})"
     if found.certain != len(found.units):
         text += f", {found.certain:,} certain"
     return text + (f", about {words.duration(found.seconds)} of CPU" if found.seconds else "")
@@ -49,9 +47,7 @@ def place(finding: Finding) -> str:
 
 def by_rule(findings: list[Finding]) -> list[list[Finding]]:
     """The findings of each broken rule together."""
-    return [
-        list(some) for _, some in groupby(findings, lambda f: (f.summary, f.policy_line, f.level, f.waiver))
-    ]
+    return [list(some) for _, some in groupby(findings, lambda f: (f.summary, f.policy_line, f.level, f.waiver))]
 
 
 def way_out(report: Report, fix: str, *, labels: bool = False) -> str:

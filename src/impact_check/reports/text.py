@@ -72,9 +72,7 @@ def _summary(report: Report, page: Page) -> Iterator[str]:
         yield ""
         yield "    units  changed file"
     for change in reaching[:_ROWS]:
-        status = {"modified": "", "renamed": f" (was {change.old_path})"}.get(
-            change.status, f" ({change.status})"
-        )
+        status = {"modified": "", "renamed": f" (was {change.old_path})"}.get(change.status, f" ({change.status})")
         yield f"{change.units:9,}  {printable(change.path + status)}"
     if rest := reaching[_ROWS:]:
         yield page.line(f"and {len(rest):,} more, all in --format json", 11)
@@ -117,9 +115,7 @@ def _notes(report: Report, page: Page) -> Iterator[str]:
         more = f" and {len(paths) - 3:,} more" if paths[3:] else ""
         yield page.line(f"blind spot: {', '.join(paths[:3])}{more}: {message}")
     if kinds[_ROWS:]:
-        yield page.line(
-            f"blind spot: {sum(len(paths) for _, paths in kinds[_ROWS:]):,} more, all in --format json"
-        )
+        yield page.line(f"blind spot: {sum(len(paths) for _, paths in kinds[_ROWS:]):,} more, all in --format json")
     for warning in report.warnings:
         yield page.line(f"warning: {warning}")
     if report.policy is None:

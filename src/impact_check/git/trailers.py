@@ -1,0 +1,16 @@
+"""The waivers that the commit messages of a range give."""
+
+import re
+
+from impact_check.git.ranges import Range
+from impact_check.git.repository import Repository
+from impact_check.model.report import WAIVER_TRAILER
+
+# Any line counts, since squashing several commits leaves their trailers in mid-message.
+_TRAILER = re.compile(rf"^{WAIVER_TRAILER}[ \t]*:[ \t]*(\S.*(?:\n[ \t]+\S.*)*)", re.MULTILINE | re.IGNORECASE)
+
+
+def waiver_reasons(repository: Repository, ends: Range) -> list[str]:
+    head = ends.head if isinstance(ends.head, str) else "HEAD"
+    listing = repository.ask("rev-list", "--encoding=UTF-8", "--format=%B", head, f"^{ends.base}", "--")
+    return list(dict.fromkeys(" ".join(reason.split()) for reason in _TRAILER.findall(listing or "")))

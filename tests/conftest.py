@@ -1,0 +1,41 @@
+"""Every test runs against real git, cut off from the settings of the machine and of any CI around it."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+from support import Repo
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+_AMBIENT = ("GIT_", "GITHUB_", "GITLAB_", "CI_", "PRE_COMMIT", "NO_COLOR", "FORCE_COLOR", "COLUMNS")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def isolated_environment():
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith(_AMBIENT) or name == "CI"]:
+            patch.delenv(name)
+        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+        for role in ("AUTHOR", "COMMITTER"):
+            patch.setenv(f"GIT_{role}_NAME", "Test")
+            patch.setenv(f"GIT_{role}_EMAIL", "test@example.com")
+        yield
+
+
+@pytest.fixture
+def repo(tmp_path):
+    return Repo(tmp_path / "repo")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """Where every tool is meant to be installed, a skip is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("IMPACT_CHECK_NO_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skipped although all tools should be here: {report.longrepr}"
+    return report

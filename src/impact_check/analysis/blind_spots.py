@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from pyroaring import BitMap
+
 from impact_check.analysis.rebuild import Rebuilt, Side
 from impact_check.model.change import BlindSpot, Change
 from impact_check.model.paths import MODULE_SUFFIXES, is_header, name_of
@@ -22,8 +24,8 @@ def find_blind_spots(base: Side, head: Side, rebuilt: Rebuilt, layout: Layout) -
     changed = {change.path for change in rebuilt.by_change}
     # An include with no known value could name any changed header, unless its file is rebuilt anyway.
     if any(is_header(path) or (path in head.graph.files and path not in head.numbers) for path in changed):
-        _, walk = rebuilt.walks[0]
-        return spots + [s for s in head.graph.unevaluated() if s.path in changed or s.path not in walk.settled]
+        (_, walk), units = rebuilt.walks[0], BitMap.union(*rebuilt.by_change.values())
+        return spots + [s for s in head.graph.unevaluated() if s.path in changed or not walk.readers[s.path] & units]
     return spots + [spot for spot in head.graph.unevaluated() if spot.path in changed]
 
 
@@ -33,16 +35,16 @@ def _of_change(change: Change, base: Side, head: Side, rebuilt: Rebuilt, layout:
         return
     if not rebuilt.by_change[change]:
         if _BUILD_SCRIPT.fullmatch(name_of(path)):
-            yield BlindSpot(path, "A build script changed: new flags could rebuild any unit.")
+            yield BlindSpot(path, "A build script changed: new flags could rebuild any unit.", "script")
         elif is_header(path) and change.status != "deleted":
-            yield BlindSpot(path, "No unit is seen to read this header.")
+            yield BlindSpot(path, "No unit is seen to read this header.", "unread")
     if path.endswith(MODULE_SUFFIXES) or (
         path in head.numbers and not path.endswith(_C_SOURCE) and graph.exports_module(path)
     ):
-        yield BlindSpot(path, "A module interface changed: the units that import it are not counted.")
+        yield BlindSpot(path, "A module interface changed: the units that import it are not counted.", "module")
     if undecided := graph.undecided(path):
         old = {hop.text for hop in base.graph.undecided(change.old_path or path)}
         for hop in undecided:
             if hop.text not in old:
                 advice = "its growth is not priced. Set sources.include_dirs."
-                yield BlindSpot(path, f"Line {hop.line}: {hop.text} could be several files, so {advice}")
+                yield BlindSpot(path, f"Line {hop.line}: {hop.text} could be several files, so {advice}", "ambiguous")

@@ -7,7 +7,7 @@ from pyroaring import BitMap
 from impact_check.analysis.gains import Gains
 from impact_check.analysis.rebuild import new_names
 from impact_check.model.change import Change
-from impact_check.model.graph import Chain, Graph
+from impact_check.model.graph import Chain, Graph, Reach
 from impact_check.model.impact import Dependency
 from impact_check.model.paths import Matcher
 
@@ -51,20 +51,22 @@ def find_cycles(base: Graph, head: Graph, changes: Sequence[Change]) -> list[Cha
     """An added include whose two ends now reach each other, and did not before."""
     if base.covers(head):
         return []
-    import networkx
-
     gains = _gains(base, head, [change.path for change in changes if change.path in head.files], changes)
-    cycle_before, cycle_after = (
-        {
-            path: number
-            for number, members in enumerate(networkx.strongly_connected_components(networkx.DiGraph(includes)))
-            for path in members
-        }
-        for includes in (gains.before.includes, gains.after.includes)
-    )
+    cycle_before, cycle_after = _cycle_numbers(gains.before), _cycle_numbers(gains.after)
     cycles = []
     for path, target in sorted(gains.added_edges()):
         ends = [cycle_before.get(gains.old_name.get(end, end), end) for end in (path, target)]
         if path != target and cycle_after[path] == cycle_after[target] and ends[0] != ends[1]:
             cycles.append((gains.hop(path, target), *head.chain(target, path, likely=True)))
     return cycles
+
+
+def _cycle_numbers(reach: Reach) -> dict[str, int]:
+    """Files have the same number if they reach each other."""
+    import networkx
+
+    graph: networkx.DiGraph[str] = networkx.DiGraph()
+    graph.add_nodes_from(reach.includes)
+    graph.add_edges_from((path, target) for path, targets in reach.includes.items() for target in targets)
+    cycles = networkx.strongly_connected_components(graph)
+    return {path: number for number, members in enumerate(cycles) for path in members}

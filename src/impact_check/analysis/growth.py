@@ -24,6 +24,7 @@ class GrowthMeter:
         self._roots = {head.graph.units[number]: number for number in rebuilt}
         self._lasting = rebuilt & BitMap(self._old_roots.values())
         self._gains = Gains(base.graph, head.graph, self._old_roots, self._roots, renamed)
+        self.reach = self._gains.after
 
     def measure(self, part: Matcher | None) -> Growth:
         units = self._lasting
@@ -44,9 +45,9 @@ class GrowthMeter:
         gains, base, head = self._gains, self._base.graph, self._head.graph
         found = []
         for path in gains.after.includes:
-            if longer := head.size(path) - base.size(gains.old_name.get(path, path)):
-                if readers := len(gains.after.readers[path] & gains.readers_before(path) & units):
-                    found.append(OwnText(path, longer * readers, readers))
+            longer = head.size(path) - base.size(gains.old_name.get(path, path))
+            if longer and (readers := len(gains.after.readers[path] & gains.readers_before(path) & units)):
+                found.append(OwnText(path, longer * readers, readers))
         return sorted(found, key=lambda file: (-abs(file.bytes), file.path))
 
     def _blame(self, units: BitMap) -> list[Blame]:

@@ -8,7 +8,8 @@ from pyroaring import BitMap
 
 from impact_check.analysis.dependencies import find_cycles, find_dependencies
 from impact_check.analysis.growth import GrowthMeter
-from impact_check.analysis.rebuild import Rebuilt, Side, new_names, number_units, trace_spread
+from impact_check.analysis.rebuild import Rebuilt, Side, new_names, number_units
+from impact_check.analysis.spread import trace_spread
 from impact_check.model.change import Change
 from impact_check.model.graph import Chain
 from impact_check.model.impact import Dependency, Growth, Spread
@@ -57,7 +58,7 @@ class ChangeImpact:
         return sum(self._times.get(self.units[number], usual) for number in units)
 
     def spread(self, change: Change, units: BitMap) -> Spread:
-        return trace_spread(self.rebuild, change, units)
+        return trace_spread(self.rebuild, self._meter.reach, change, units)
 
     def growth(self, part: Matcher | None = None) -> Growth:
         if self.base.graph is self.head.graph:

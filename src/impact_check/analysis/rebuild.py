@@ -8,10 +8,7 @@ from pyroaring import BitMap
 
 from impact_check.model.change import Change
 from impact_check.model.graph import Dependents, Graph
-from impact_check.model.impact import Carrier, Spread
 from impact_check.model.paths import Matcher
-
-_CARRIERS = 3
 
 
 class Side(Struct, frozen=True):
@@ -56,38 +53,8 @@ def find_rebuilt(base: Side, head: Side, changes: Sequence[Change], rebuilds_all
         if any(map(rebuilds_all, change.paths)):
             by_change[change] = certain = settled = everything
     names = Counter[str]()
-    for side, walk in walks:
-        certain = certain | BitMap(map(side.numbers.__getitem__, side.numbers.keys() & walk.certain))
-        settled = settled | BitMap(map(side.numbers.__getitem__, side.numbers.keys() & walk.settled))
-        names |= Counter(walk.ambiguous)
+    for _, walk in walks:
+        certain, settled, names = certain | walk.certain, settled | walk.settled, names | walk.ambiguous
     units = BitMap.union(BitMap(), *by_change.values())
     by_use = sorted(names, key=lambda name: (-names[name], name))
     return Rebuilt(by_change, certain & units, units - settled, by_use, walks)
-
-
-def trace_spread(rebuilt: Rebuilt, change: Change, units: BitMap) -> Spread:
-    """One chain from a unit to the changed file, and the includes of it that bring the most units."""
-    for side, walk in rebuilt.walks:
-        for path in reversed(change.paths):
-            if reached := walk.readers[path] & units:
-                carriers = _carriers(side.graph, walk, path, reached)
-                examples = (walk.readers[carriers[0].include.path] & reached) if carriers else reached
-                example = (examples & rebuilt.certain or examples).min()
-                unit = next(name for name, number in side.numbers.items() if number == example)
-                return Spread(side.graph.chain(unit, path, likely=False), carriers)
-    return Spread((), [])
-
-
-def _carriers(graph: Graph, walk: Dependents, path: str, units: BitMap) -> list[Carrier]:
-    includers = sorted(walk.includers[path] - {path})
-    carriers = []
-    while includers and len(carriers) < _CARRIERS:
-        best = max(includers, key=lambda includer: walk.readers[includer].intersection_cardinality(units))
-        brought = walk.readers[best] & units
-        if len(brought) < 2:
-            break
-        includers.remove(best)
-        if hop := next((hop for hop in graph.hops(best, likely=False) if hop.target == path), None):
-            carriers.append(Carrier(hop, len(brought)))
-            units = units - brought
-    return carriers

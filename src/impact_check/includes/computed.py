@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
+from functools import partial
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -17,14 +18,21 @@ MAX_COMBINATIONS = 20_000  # of definitions, tried for one include
 MAX_TOTAL_COMBINATIONS = 100_000
 
 _DEFINED = re.compile(rb"define(?:[\s\\]|/\*.*?\*/)++(\w+)")
-_FLAG = ""  # stands for the command line where a definition's file is asked for
 
 
 class Value(Struct, frozen=True):
     header: str  # with its quotes or angles
-    units: BitMap
+    roots: BitMap
     definers: frozenset[str]
-    likely: bool  # no name was left undefined for a unit that defines it
+    likely: bool  # no name was left undefined for a root that defines it
+
+
+class _Choice(Struct):
+    """One definition of a macro, with the roots that see it and the files that give it."""
+
+    macro: Macro
+    roots: BitMap
+    files: set[str]
 
 
 class _Undecided(Exception):
@@ -36,77 +44,81 @@ def _defined_names(contents: bytes) -> bytes:
 
 
 class Definitions:
-    """The definitions of each macro, with the units that see each. A file is lexed when a name leads to it."""
+    """The definitions of each macro. A file is lexed for them only once a name leads to it."""
 
-    def __init__(self, tree: SourceTree, readers: Readers, flags: Mapping[str, BitMap]) -> None:
-        self._tree, self._readers = tree, readers
+    def __init__(self, tree: SourceTree, flags: Mapping[str, BitMap]) -> None:
+        self._tree, self._readers = tree, Readers({})
         self._files: dict[bytes, list[str]] = defaultdict(list)
         self._indexed: set[str] = set()
         self._in_file: dict[str, list[str]] = {}
-        self._choices: dict[str, list[tuple[Macro, BitMap, str]]] = {}
-        self._flags: dict[str, list[tuple[Macro, BitMap, str]]] = defaultdict(list)
+        self._choices: dict[str, list[_Choice]] = {}
+        self._flags: dict[str, list[tuple[Macro, BitMap]]] = defaultdict(list)
         self._budget = MAX_TOTAL_COMBINATIONS
-        for definition, units in flags.items():
+        for definition, roots in flags.items():
             if macro := macros.parse(definition):
-                self._flags[macro.name].append((macro, units, _FLAG))
+                self._flags[macro.name].append((macro, roots))
         self.consulted: set[str] = set()
 
-    def read(self, paths: list[str], readers: Readers) -> None:
-        tree, self._readers, self._choices = self._tree, readers, {}
-        files = {path: tree.blobs[path] for path in paths if tree.blobs.get(path) and path not in self._indexed}
-        self._indexed.update(files)
-        scanner = tree.scanner
+    def read(self, readers: Readers) -> None:
+        tree, scanner = self._tree, self._tree.scanner
+        self._readers, self._choices = readers, {}
+        unread = (readers.keys() | readers.roots.keys()) - self._indexed
+        self._indexed |= unread
+        files = {path: blob for path in sorted(unread) if (blob := tree.blobs.get(path))}
         for path, names in map_files(_defined_names, files, scanner.blobs, scanner.progress, "Macros").items():
-            for name in set(names.split()):
+            for name in names.split():
                 self._files[name].append(path)
 
-    def values(self, operand: str, units: BitMap) -> list[Value]:
-        """Tries each combination of definitions that some unit sees all of. Raises TooComplex."""
+    def values(self, operand: str, roots: BitMap) -> list[Value]:
+        """Tries each combination of definitions that some root sees all of. Raises TooComplex."""
         values = []
-        pending: list[tuple[dict[str, Macro | None], BitMap, frozenset[str], bool]]
-        pending = [({}, units, frozenset(), True)]
+        pending: list[tuple[dict[str, _Choice | None], BitMap, bool]] = [({}, roots, True)]
         for _ in range(min(MAX_COMBINATIONS, self._budget)):
             self._budget -= 1
-            chosen, units, definers, likely = pending.pop()
+            chosen, roots, likely = pending.pop()
             try:
-                if header := macros.header_name(operand, self._lookup(chosen)):
-                    values.append(Value(header, units, definers, likely))
+                if header := macros.header_name(operand, partial(self._lookup, chosen, roots)):
+                    definers = frozenset().union(*(choice.files for choice in chosen.values() if choice))
+                    values.append(Value(header, roots, definers, likely))
             except _Undecided as undecided:
-                name, seeing = undecided.args[0], BitMap()
-                for macro, readers, path in self._of(name):
-                    if both := units & readers:
-                        seeing |= both
-                        pending.append(({**chosen, name: macro}, both, definers | {path}, likely))
-                # A definition may be conditional, or come too late, so the name may also stand for itself.
-                for some, sound in ((units - seeing, likely), (seeing, False)):
-                    if some:
-                        pending.append(({**chosen, name: None}, some, definers, sound))
+                name = undecided.args[0]
+                seen = [choice for choice in self._of(name) if choice.roots.intersect(roots)]
+                pending += [({**chosen, name: choice}, roots & choice.roots, likely) for choice in seen]
+                if unseeing := roots.difference(*(choice.roots for choice in seen)):
+                    pending.append(({**chosen, name: None}, unseeing, likely))
+                # A definition may be conditional, or come too late, so a word may also stand for itself.
+                if likely and not name.isupper() and seen[0].macro.parameters is None:
+                    pending.append(({**chosen, name: None}, roots - unseeing, False))
             if not pending:
                 return values
         raise macros.TooComplex
 
-    def _lookup(self, chosen: dict[str, Macro | None]) -> Callable[[str], Macro | None]:
-        def lookup(name: str) -> Macro | None:
-            if name not in chosen and self._of(name):
+    def _lookup(self, chosen: dict[str, _Choice | None], roots: BitMap, name: str) -> Macro | None:
+        if name not in chosen:
+            seen = [choice for choice in self._of(name) if choice.roots.intersect(roots)]
+            if not seen:
+                return None
+            if len(seen) > 1 or not roots <= seen[0].roots or not (seen[0].macro.parameters or name.isupper()):
                 raise _Undecided(name)
-            return chosen.get(name)
+            chosen[name] = seen[0]
+        return choice.macro if (choice := chosen[name]) else None
 
-        return lookup
-
-    def _of(self, name: str) -> list[tuple[Macro, BitMap, str]]:
+    def _of(self, name: str) -> list[_Choice]:
         if name not in self._choices:
             self.consulted.add(name)
-            self._choices[name] = self._flags.get(name, []) + [
-                (macro, self._readers[path], path)
-                for path in self._files.get(name.encode(errors="surrogateescape"), ())
-                for macro in self._defined_in(path, name)
-            ]
+            choices = {macro: _Choice(macro, roots, set()) for macro, roots in self._flags.get(name, ())}
+            for path in dict.fromkeys(self._files.get(name.encode(errors="surrogateescape"), ())):
+                for macro in self._defined_in(path, name):
+                    choice = choices.setdefault(macro, _Choice(macro, BitMap(), set()))
+                    choice.roots = choice.roots | self._readers[path]
+                    choice.files.add(path)
+            self._choices[name] = list(choices.values())
         return self._choices[name]
 
     def _defined_in(self, path: str, name: str) -> Iterator[Macro]:
         if path not in self._in_file:
             self._in_file[path] = lexer.definitions(self._tree.contents(path))
-        for definition in dict.fromkeys(self._in_file[path]):
+        for definition in self._in_file[path]:
             if definition.startswith(name) and (macro := macros.parse(definition)) and macro.name == name:
                 yield macro
 

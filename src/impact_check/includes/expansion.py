@@ -1,8 +1,11 @@
-"""Turns the values of computed includes into edges, until no new file comes into reach."""
+"""Turns the values of computed includes into edges, until no new file comes into reach.
+
+Each include is evaluated for the units that read it, with the definitions in the files that they may read.
+In a tree like Linux that would mean searching every header, so each of the two steps has a bound.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Protocol
+from collections.abc import Iterator, Mapping
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -11,12 +14,14 @@ from impact_check.includes.computed import Definitions, Value
 from impact_check.includes.lexer import ALWAYS, CONDITIONAL
 from impact_check.includes.macros import TooComplex
 from impact_check.includes.tree import COMPUTED, SourceTree
+from impact_check.includes.upward import Incoming
 from impact_check.includes.view import Implied
+from impact_check.includes.views import Views
 from impact_check.model.graph import Readers
 
-# Headers above this are tables of registers, and searching them would double the time of a cold run.
-# They are searched all the same if they lead to the computed include.
-MAX_BYSTANDER_BYTES = 256_000
+# With more files than this above an include, it is evaluated for its direct includers instead of its units.
+# With more than this in reach, definitions are taken from the likely reading instead of the possible one.
+MAX_FILES = 4_000
 
 
 class Expansions(Struct, frozen=True):
@@ -25,79 +30,99 @@ class Expansions(Struct, frozen=True):
     consulted: list[str] = []  # the macros whose definitions decided all this
 
 
-class Surroundings(Protocol):
-    """What expansion needs from the graph that it completes."""
-
-    tree: SourceTree
-    units: list[str]
-
-    def flag_definitions(self) -> dict[str, BitMap]: ...
-
-    def units_reading(self, paths: list[str]) -> set[str]: ...
-
-    def all_readers(self, units: set[str]) -> Readers: ...
-
-    def targets(self, includer: str, include: str) -> set[str]: ...
-
-    def imply(self, implied: dict[str, list[Implied]]) -> None: ...
-
-
 def computed_includes(tree: SourceTree) -> list[tuple[str, str]]:
-    includes = tree.spellings.get(COMPUTED, ())
+    includes = [include for include in tree.spellings.get(COMPUTED, ()) if not include.startswith("__FILE__", 1)]
     return sorted({(path, include) for include in includes for path in tree.users.get(include, ())})
 
 
-def expand(graph: Surroundings) -> Expansions:
-    tree = graph.tree
-    definitions = Definitions(tree, Readers({}), graph.flag_definitions())
+def expand(views: Views) -> Expansions:
+    """Adds the edges to the views, and returns them."""
+    tree, roots = views.tree, _roots(views)
+    numbers = {root: number for number, root in enumerate(roots)}
+    definitions = Definitions(tree, _flags(views, numbers))
     known: dict[str, set[Implied]] = defaultdict(set)
-    while True:
-        computed = computed_includes(tree)
-        holders = [path for path, _ in computed]
-        readers = graph.all_readers(graph.units_reading(holders))
-        leading = graph.units_reading(holders) | set(holders)
-        scope = [*readers.roots, *readers]
-        definitions.read([p for p in scope if p in leading or tree.sizes.get(p, 0) <= MAX_BYSTANDER_BYTES], readers)
-
-        new: dict[str, list[Implied]] = defaultdict(list)
-        unevaluated = []
-        for path, include in computed:
-            if not (units := readers[path]):
+    lacking: dict[tuple[str, str], BitMap] = defaultdict(BitMap)
+    valued: set[tuple[str, str]] = set()
+    pending, first_round = BitMap(numbers.values()), True
+    while pending:
+        readers = _readers(views, {roots[number]: number for number in pending})
+        definitions.read(readers)
+        again, new = BitMap(), defaultdict[str, list[Implied]](list)
+        for path, include in computed_includes(tree):
+            if not (some := readers[path]):
                 continue
             try:
-                values = definitions.values(include[1:], units)
+                values = definitions.values(include[1:], some)
             except TooComplex:
                 values = []
-            valued = BitMap().union(*(value.units for value in values if value.likely), BitMap())
-            if not valued or (include[0] == ALWAYS and valued != units):
-                unevaluated.append((path, include))
-            for holder, implied in _edges(graph, path, include, values, units):
-                if implied not in known[holder]:
-                    known[holder].add(implied)
-                    new[holder].append(implied)
-        reached = {
-            target for edges in new.values() for edge in edges for target in graph.targets(edge.origin, edge.include)
-        }
-        graph.imply(new)
-        if not any(tree.sizes.get(target) for target in reached):
-            everything = {holder: sorted(edges, key=repr) for holder, edges in known.items() if edges}
-            return Expansions(everything, unevaluated, sorted(definitions.consulted))
+            having = BitMap.union(BitMap(), *(value.roots for value in values if value.likely))
+            lacking[path, include] = (lacking[path, include] - pending) | (some - having)
+            valued.update([(path, include)] if having else [])
+            for implied, part, targets in _edges(views, readers, path, include, values):
+                # A value that all the file's readers share is an edge from the file; any other, from each root.
+                for holder in [path] if first_round and part == some else map(roots.__getitem__, part):
+                    if implied not in known[holder] and implied not in known[path]:
+                        known[holder].add(implied)
+                        new[holder].append(implied)
+                        again.update(*(part - readers[target] for target in targets), [])
+        views.imply(new)
+        pending, first_round = again, False
+    return Expansions(
+        {holder: sorted(edges) for holder, edges in known.items() if edges},
+        # A conditional include is usually skipped by the units that give its macro no value.
+        sorted(key for key, some in lacking.items() if some and (key[1][0] == ALWAYS or key not in valued)),
+        sorted(definitions.consulted),
+    )
+
+
+def _roots(views: Views) -> list[str]:
+    edges, units = Incoming(views.guessing, None), set(views.units)
+    limit = None if views.build else MAX_FILES
+    holders = {path for path, _ in computed_includes(views.tree)}
+    roots: set[str] = set()
+    for some in [holders] if limit is None or len(edges.above(holders, limit)) <= limit else [{h} for h in holders]:
+        above = edges.above(some, limit)
+        if limit is None or len(above) <= limit:
+            roots |= units & above
+        else:
+            roots.update(units & some, *map(edges.files_including, some))
+    return sorted(roots)
+
+
+def _flags(views: Views, numbers: Mapping[str, int]) -> dict[str, BitMap]:
+    flags: dict[str, BitMap] = defaultdict(BitMap)
+    for compilation in views.build.compilations if views.build else ():
+        for definition in compilation.defines if compilation.unit in numbers else ():
+            flags[definition].add(numbers[compilation.unit])
+    return flags
+
+
+def _readers(views: Views, roots: Mapping[str, int]) -> Readers:
+    readers = Readers(roots)
+    for view, some in views.split(roots, every_search=True):
+        within_bound = len(view.closure(some, MAX_FILES)) <= MAX_FILES
+        readers.absorb(view.reach(some, view.possible if within_bound else view.likely).readers)
+    return readers
 
 
 def _edges(
-    graph: Surroundings, path: str, include: str, values: list[Value], units: BitMap
-) -> Iterator[tuple[str, Implied]]:
-    """A value that all the file's units share is an edge from the file; any other, from each unit."""
+    views: Views, readers: Readers, path: str, include: str, values: list[Value]
+) -> Iterator[tuple[Implied, BitMap, set[str]]]:
+    """Each header that the include names, the roots for which it does, and the files that it may be."""
     mark = CONDITIONAL if include[0] == ALWAYS else include[0]
     possible: dict[str, BitMap] = defaultdict(BitMap)
     likely: dict[str, BitMap] = defaultdict(BitMap)
+    files: dict[str, set[str]] = {}
     for value in values:
-        targets = graph.targets(path, mark + value.header)
+        if value.header not in files:
+            readings = (view.resolver.possible(path, mark + value.header) for view in views.seeing(path))
+            files[value.header] = views.tree.files.keys() & {t for reading in readings for t in reading.targets}
         # A header that names itself, as Linux's trace headers do, has been read already.
-        if targets.isdisjoint(value.definers) and (value.likely or targets & graph.tree.files.keys()):
-            possible[value.header] |= value.units
+        roots = value.roots.difference(*(readers[file] for file in files[value.header] & value.definers), BitMap())
+        if value.likely or files[value.header]:
+            possible[value.header] |= roots
             if value.likely:
-                likely[value.header] |= value.units
+                likely[value.header] |= roots
     once, twice = BitMap(), BitMap()
     for some in likely.values():
         twice |= once & some
@@ -105,6 +130,5 @@ def _edges(
     for header, some in possible.items():
         sole = likely[header] - twice
         for is_likely, part in ((True, sole), (False, some - sole)):
-            holders = [path] if part == units else [graph.units[number] for number in part]
-            for holder in holders:
-                yield holder, Implied(path, mark + header, is_likely, include[1:])
+            if part:
+                yield Implied(path, mark + header, is_likely, include[1:]), part, files[header]

@@ -27,6 +27,7 @@ class GuessingResolver(Resolver):
         roots, others = self.candidates(name)
         standard = name.spelling in STANDARD_HEADERS
         made = [path for path in others if path in self.tree.snapshot.ambient]
+        fallback: str | None
         if standard or not roots:
             fallback = made[0] if len(made) == 1 and not standard else external(name)
             others.append(external(name))

@@ -13,7 +13,7 @@ from impact_check.includes import generated
 from impact_check.includes.links import follow
 from impact_check.includes.scanner import Scanner
 from impact_check.model.change import Snapshot
-from impact_check.model.paths import HEADER_SUFFIXES, name_of, nothing
+from impact_check.model.paths import HEADER_SUFFIXES, nothing
 from impact_check.model.sources import Layout
 
 Index = dict[str, list[str]]
@@ -94,9 +94,9 @@ class SourceTree:
         """Scans what includes that stand in no file may name: forced ones, and the values of macros."""
         self._scan(self._namesakes({named_by(include) for include in includes}), self._follow_links())
 
-    def names(self, path: str) -> list[str]:
-        """The names under which an include could reach the file."""
-        return [name.lower() for name in (name_of(path), *generated.products(path, self.layout))]
+    def names(self, paths: Collection[str]) -> set[str]:
+        """The names under which an include could reach any of the files."""
+        return {path.rpartition("/")[2].lower() for path in paths}.union(self._by_product(paths))
 
     def contents(self, path: str) -> bytes:
         source = self._follow_links().get(path, path) if path in self.snapshot.links else path
@@ -107,9 +107,9 @@ class SourceTree:
     def _is_wanted(self, path: str) -> bool:
         if path in self._built or path in self.includes:
             return True
-        return bool(self.spellings) and any(name in self.spellings for name in self.names(path))
+        return bool(self.spellings and self.spellings.keys() & self.names([path]))
 
-    def _by_product(self, paths: list[str]) -> Index:
+    def _by_product(self, paths: Collection[str]) -> Index:
         index = defaultdict(list)
         if not self.layout.generated:
             paths = [path for path in paths if path.endswith(generated.TEMPLATE_SUFFIXES)]
@@ -162,6 +162,7 @@ class SourceTree:
                 sizes[path], includes[path] = int(size), found
                 for include in found:
                     used[include].append(path)
+            sizes.update(dict.fromkeys(self.snapshot.ambient.intersection(paths), 0))  # not the repository's
             self.blobs.update(zip(paths, map(blobs.__getitem__, paths), strict=True))
             for path in self._generator_inputs(paths):
                 for include in generated.imports(self.contents(path)):

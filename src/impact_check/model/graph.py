@@ -4,6 +4,7 @@ It has two readings. The *possible* one follows an include to every file that it
 never too low. The *likely* one follows it to one file or none, and is fit for prices.
 """
 
+from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Protocol, Self
 
@@ -43,8 +44,11 @@ class Readers(dict[str, BitMap]):
         return BitMap([self.roots[path]] if path in self.roots else [])
 
     def absorb(self, other: "Readers") -> None:
-        for path, numbers in other.items():
-            self[path] = self[path] | numbers
+        merged = {path: self[path] | other[path] for path in other.keys() & self.keys()}
+        self.update(other)
+        self.update(merged)
+        for path in self.roots.keys() & other.keys() - other.roots.keys():
+            self[path] = self[path] | BitMap([self.roots[path]])
 
 
 class Reach(Struct, frozen=True):
@@ -59,9 +63,9 @@ class Dependents(Struct, frozen=True):
 
     readers: Readers
     includers: dict[str, set[str]]  # of the files asked about
-    certain: set[str]  # files that get there through unconditional, resolved includes alone
-    settled: set[str]  # files that get there through no ambiguous name
-    ambiguous: dict[str, int]  # the ambiguous names on the way: how many other files use each
+    certain: BitMap  # roots that get there through unconditional, resolved includes alone
+    settled: BitMap  # roots that get there through no ambiguous name
+    ambiguous: Counter[str]  # the ambiguous names on the way: how many other files use each
 
 
 class Graph(Protocol):

@@ -41,3 +41,4 @@ class Build(Struct, frozen=True):
     files: frozenset[str] = frozenset()  # in build folders outside the repository: `../build/config.h`
     links: dict[str, str] = {}  # those of them that are symbolic links
     folders: tuple[str, ...] = ()  # build folders, written like search folders
+    identity: str = ""  # equal for equal compilations

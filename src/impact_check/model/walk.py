@@ -9,11 +9,15 @@ from typing import TypeVar
 Node = TypeVar("Node", bound=Hashable)
 
 
-def walk(starts: Iterable[Node], onward: Callable[[Node], Iterable[Node]]) -> dict[Node, Node | None]:
-    """Every node that can be reached, breadth first, with the node that led to it."""
+def walk(
+    starts: Iterable[Node], onward: Callable[[Node], Iterable[Node]], limit: int | None = None
+) -> dict[Node, Node | None]:
+    """Every node that can be reached, breadth first, with the node that led to it. It gives up past the limit."""
     parents: dict[Node, Node | None] = dict.fromkeys(starts)
     queue = list(parents)
     for node in queue:
+        if limit is not None and len(parents) > limit:
+            break
         for following in onward(node):
             if following not in parents:
                 parents[following] = node

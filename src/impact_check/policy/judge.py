@@ -45,11 +45,12 @@ def idle_rules(policy: Policy, impact: Impact, today: date, offers: Sequence[tup
     for at, waiver in enumerate(rules.waivers):
         if _has_expired(waiver, today):
             place = f"{policy.name}:{policy.line(f'waivers[{at}].until')}"
-            yield f"{place}: The waiver for {', '.join(waiver.paths.patterns)} expired on {waiver.until} and no longer applies."
+            paths = ", ".join(waiver.paths.patterns)
+            yield f"{place}: The waiver for {paths} expired on {waiver.until} and no longer applies."
     for kind in sorted({kind for kind, _ in offers}.difference(rules.waive_by)):
         yield f"{policy.name}:{policy.line('waive_by')}: This policy does not accept a {kind} as a waiver."
-    gates = [owner.rebuild for owner in (rules, *rules.overrides, *rules.components) if owner.rebuild]
-    limits = [limit for gate in gates for level in (gate.warn, gate.fail) if level for limit in level.each]
+    gates = [rules.rebuild, *(one.rebuild for one in rules.overrides), *(one.rebuild for one in rules.components)]
+    limits = [limit for gate in gates if gate for level in (gate.warn, gate.fail) if level for limit in level.each]
     if any(limit.measure == "seconds" for limit in limits) and impact.seconds(impact.rebuilt([])) is None:
         yield "Limits on compile time were not checked: they need a .ninja_log beside the compile database."
 

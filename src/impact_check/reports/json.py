@@ -47,7 +47,7 @@ def as_data(report: Report) -> dict[str, object]:
         ],
         "components": [structs.asdict(component) for component in report.components],
         "findings": [_finding(finding) for finding in report.findings],
-        "blind_spots": [structs.asdict(spot) for spot in report.blind_spots],
+        "blind_spots": [{"path": spot.path, "message": spot.message} for spot in report.blind_spots],
         "warnings": report.warnings,
     }
 

@@ -2,9 +2,9 @@
 
 import textwrap
 from collections.abc import Iterator
-from itertools import groupby
 
 from impact_check.model import words
+from impact_check.model.change import BlindSpot
 from impact_check.model.report import Finding, Report
 from impact_check.model.words import printable
 from impact_check.reports import phrases
@@ -109,13 +109,13 @@ def _rule(report: Report, findings: list[Finding], page: Page) -> Iterator[str]:
 def _notes(report: Report, page: Page) -> Iterator[str]:
     if ambiguity := phrases.ambiguity(report):
         yield page.line(f"note: {ambiguity}")
-    spots = sorted(report.blind_spots, key=lambda spot: spot.message)
-    kinds = [(message, [spot.path for spot in some]) for message, some in groupby(spots, lambda s: s.message)]
-    for message, paths in kinds[:_ROWS]:
-        more = f" and {len(paths) - 3:,} more" if paths[3:] else ""
-        yield page.line(f"blind spot: {', '.join(paths[:3])}{more}: {message}")
-    if kinds[_ROWS:]:
-        yield page.line(f"blind spot: {sum(len(paths) for _, paths in kinds[_ROWS:]):,} more, all in --format json")
+    kinds: dict[str, list[BlindSpot]] = {}
+    for spot in report.blind_spots:
+        kinds.setdefault(spot.kind or spot.path, []).append(spot)
+    for spots in kinds.values():
+        shown = spots if len(spots) <= 2 else spots[:1]
+        more = f" ({len(spots) - 1:,} more like it are in --format json.)" if shown != spots else ""
+        yield from (page.line(f"blind spot: {spot.path}: {spot.message}{more}") for spot in shown)
     for warning in report.warnings:
         yield page.line(f"warning: {warning}")
     if report.policy is None:

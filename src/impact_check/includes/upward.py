@@ -1,0 +1,96 @@
+"""Walks from changed files up to the units that may read them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from pyroaring import BitMap
+
+from impact_check.includes.lexer import ALWAYS
+from impact_check.includes.readers import find_readers
+from impact_check.includes.resolve import AMBIGUOUS, SURE, Reading
+from impact_check.includes.tree import Index
+from impact_check.includes.view import View
+from impact_check.model.graph import Dependents
+
+
+def find_dependents(view: View, paths: Collection[str], roots: Mapping[str, int], *, by_name: bool) -> Dependents:
+    """By name, only what the walk meets is resolved; otherwise, all that the roots read."""
+    edges = Incoming(view, None if by_name else view.closure(roots))
+    above = edges.above(paths)
+    groups = edges.groups.keys() & above
+    settled = _spread(paths, edges.all, set(groups)) if groups else above
+    uses = Counter[str]()
+    for group in groups:
+        uses[edges.groups[group]] += len(edges.all[group]) - sum(map(settled.__contains__, edges.all[group]))
+
+    def numbers(files: set[str]) -> BitMap:
+        return BitMap(map(roots.__getitem__, roots.keys() & files))
+
+    return Dependents(
+        find_readers({node: edges.all[node] for node in edges.all.keys() & above}, roots),
+        {path: edges.files_including(path) for path in paths},
+        numbers(_spread(paths, edges.sure, set())),
+        numbers(settled),
+        +uses,
+    )
+
+
+def _spread(starts: Iterable[str], sources: Index, barred: set[str]) -> set[str]:
+    """Breadth first, a whole level at a time, which keeps the work inside `set`."""
+    found = set(level := set(starts))
+    while level := set().union(*map(sources.__getitem__, sources.keys() & level)) - found - barred:
+        found |= level
+    return found
+
+
+class Incoming:
+    """The edges into each file.
+
+    The users of an ambiguous name reach its candidates through one node for the group, so that a thousand
+    users of a thousand namesakes make two thousand edges and not a million.
+    """
+
+    def __init__(self, view: View, within: Collection[str] | None) -> None:
+        self._resolver, self._tree = view.resolver, view.tree
+        self.all: Index = defaultdict(list)
+        self.sure: Index = defaultdict(list)
+        self.groups: dict[str, str] = {}  # node: the name as written
+        self._unresolved = self._tree.spellings.copy() if within is None else {}
+        users: Index = defaultdict(list)
+        for path in within or ():
+            for include in self._tree.includes.get(path, ()):
+                users[include].append(path)
+        for include, includers in users.items():
+            self._add(include, includers)
+        for path in view.implied if within is None else view.implied.keys() & within:
+            for implied in view.implied[path]:
+                self._link(implied.include, view.resolver.possible(implied.origin, implied.include), [path])
+
+    def above(self, paths: Iterable[str], limit: int | None = None) -> set[str]:
+        """The paths and all that leads to them. It stops early once that is more than the limit."""
+        found = set(level := set(paths))
+        while level and (limit is None or len(found) <= limit):
+            for name in self._unresolved.keys() & self._tree.names(level) if self._unresolved else ():
+                for include in self._unresolved.pop(name):
+                    self._add(include, self._tree.users.get(include, []))
+            level = set().union(*map(self.all.__getitem__, self.all.keys() & level)) - found
+            found |= level
+        return found
+
+    def files_including(self, path: str) -> set[str]:
+        sources = set(self.all.get(path, ()))
+        groups = self.groups.keys() & sources
+        return (sources - groups).union(*map(self.all.__getitem__, groups))
+
+    def _add(self, include: str, includers: list[str]) -> None:
+        for reading, some in self._resolver.readings(include, includers) if includers else ():
+            self._link(include, reading, some)
+
+    def _link(self, include: str, reading: Reading, includers: list[str]) -> None:
+        if reading.doubt == AMBIGUOUS:
+            group = f"\0{len(self.groups)}"
+            self.groups[group], self.all[group], includers = include[1:], includers, [group]
+        for target in reading.targets:
+            self.all[target] += includers
+            if reading.doubt == SURE and include[0] == ALWAYS:
+                self.sure[target] += includers

@@ -1,0 +1,102 @@
+"""All the views of one snapshot: one for each search path in a compile database, and one that guesses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from pyroaring import BitMap
+
+from impact_check.includes.guess import GuessingResolver
+from impact_check.includes.search import SearchingResolver
+from impact_check.includes.standard import STANDARD_HEADERS
+from impact_check.includes.tree import SourceTree
+from impact_check.includes.upward import find_dependents
+from impact_check.includes.view import Implied, View
+from impact_check.model.graph import Dependents, Reach, Readers
+from impact_check.model.sources import Build, SearchPath
+
+
+class Views:
+    def __init__(self, tree: SourceTree, build: Build | None, newcomers: Collection[str]) -> None:
+        """`newcomers` are files that a compile database may be too old to list."""
+        self.tree, self.build = tree, build
+        self.implied: dict[str, list[Implied]] = defaultdict(list)
+        self._guesser = GuessingResolver(tree)
+        self.guessing = View(self._guesser, self.implied)
+        self.by_search: dict[SearchPath | None, View] = {None: self.guessing}
+        self._of_unit: dict[str, list[View]] = {}
+        self.units = self._from_build(build, newcomers) if build else tree.sources
+        if forced := [Implied("", f' "{header}"') for header in tree.layout.force_includes]:
+            self.imply(dict.fromkeys(self.units, forced))
+
+    def of(self, root: str) -> list[View]:
+        """The views of a unit, in the order of the database."""
+        return self._of_unit.get(root) or [self.guessing]
+
+    def seeing(self, path: str) -> list[View]:
+        """The views in which a file of any kind may be read."""
+        return self._of_unit.get(path) or [*self.by_search.values()][1:] or [self.guessing]
+
+    def split(self, roots: Mapping[str, int], *, every_search: bool) -> Iterable[tuple[View, Mapping[str, int]]]:
+        """The roots by view. A unit that is compiled in several ways is weighed by the first."""
+        if not self.build:
+            return [(self.guessing, roots)]
+        parts: dict[View, dict[str, int]] = defaultdict(dict)
+        for root, number in roots.items():
+            for view in self.of(root)[: None if every_search else 1]:
+                parts[view][root] = number
+        return parts.items()
+
+    def imply(self, implied: Mapping[str, list[Implied]]) -> None:
+        for path, edges in implied.items():
+            self.implied[path] += edges
+        if includes := {edge.include for edges in implied.values() for edge in edges}:
+            self.tree.require(includes)
+        for view in self.by_search.values():
+            view.forget(implied)
+
+    def dependents(self, paths: Iterable[str], roots: Mapping[str, int]) -> Dependents:
+        aliases = {path: [path, *self.tree.aliases.get(path, ())] for path in paths}
+        starts = {name for names in aliases.values() for name in names}
+        # A link to a folder stands in the middle of a spelling, where the index by name does not see it.
+        by_name = all(starts.isdisjoint(links) for links in self.tree.linked_folders.values())
+        result = Dependents(Readers(roots), defaultdict(set), BitMap(), BitMap(), Counter())
+        for view, some in self.split(roots, every_search=True):
+            part = find_dependents(view, starts, some, by_name=by_name and view is self.guessing)
+            result.readers.absorb(part.readers)
+            result.certain.update(part.certain)
+            result.settled.update(part.settled)
+            result.ambiguous.update(part.ambiguous)
+            for path, names in aliases.items():
+                result.includers[path].update(*(part.includers[name] for name in names))
+        for path, names in aliases.items():
+            if len(names) > 1:
+                result.readers[path] = BitMap.union(*(result.readers[name] for name in names))
+        return result
+
+    def reach(self, roots: Mapping[str, int]) -> Reach:
+        parts = [view.reach(some) for view, some in self.split(roots, every_search=False)]
+        if len(parts) == 1:
+            return parts[0]
+        whole = Reach(Readers(roots), {})
+        for part in parts:
+            whole.readers.absorb(part.readers)
+            for path, targets in part.includes.items():
+                known = whole.includes.setdefault(path, targets)
+                if known != targets:
+                    whole.includes[path] = list(dict.fromkeys([*known, *targets]))
+        return whole
+
+    def _from_build(self, build: Build, newcomers: Collection[str]) -> list[str]:
+        tree, forced = self.tree, defaultdict[str, list[Implied]](list)
+        for compilation in build.compilations:
+            unit, search = compilation.unit, compilation.search
+            if unit in tree.files and not tree.layout.is_excluded(unit):
+                if search not in self.by_search:
+                    self.by_search[search] = View(SearchingResolver(tree, search, self._guesser), self.implied)
+                if self.by_search[search] not in (views := self._of_unit.setdefault(unit, [])):
+                    views.append(self.by_search[search])
+                for header in compilation.forced:
+                    forced[unit].append(Implied(compilation.folder, f' "{header}"'))
+        self.imply(forced)
+        tree.require(f" <{name}>" for name in STANDARD_HEADERS)
+        return sorted(self._of_unit.keys() | set(newcomers).intersection(tree.sources))

@@ -4,26 +4,27 @@ import re
 from collections.abc import Iterable, Iterator
 from xml.parsers import expat
 
-from impact_check.builds.doxygen.drawing import Drawing, Node, node
+from impact_check.builds.doxygen.drawing import Drawing, node
 from impact_check.builds.doxygen.pages import page_of
 from impact_check.model.errors import CheckError
 
 START = re.compile(r"<doxygen(?:index)?[\s>]")
 MAX_ELEMENT = 16_000_000  # Expat rereads an unfinished tag with every block.
 
+_BULK = ("programlisting", "sectiondef", "listofallmembers", "inheritancegraph", "collaborationgraph")
 _GRAPHS = ("incdepgraph", "invincdepgraph")
-_LONGEST_TAG = len("</invincdepgraph>")
+_LONGEST_TAG = len("</collaborationgraph>")
 
 
 def read_compounds(blocks: Iterable[str], source: str, *, has_neighbours: bool) -> Drawing:
     """The blocks start at the root element, so no entity can have been declared, and none can be expanded.
 
-    Listings and transitive graphs are 95% of the text, and are passed over unparsed.
+    Listings, members and transitive graphs are nearly all of the text, and are passed over unparsed.
     The graphs are needed only where a file comes without the rest of its run.
     """
     reader = _Reader(source)
     try:
-        for block in _emptied(blocks, ("programlisting", *(_GRAPHS if has_neighbours else ()))):
+        for block in _emptied(blocks, _BULK + _GRAPHS if has_neighbours else _BULK):
             reader.feed(block)
             if reader.is_whole:
                 break
@@ -41,7 +42,7 @@ def _damaged(source: str, problem: str) -> CheckError:
 
 def _emptied(blocks: Iterable[str], elements: Iterable[str]) -> Iterator[str]:
     """The text without the contents of these elements."""
-    opening, closing, rest = re.compile(f"<({'|'.join(elements)})>"), "", ""
+    opening, closing, rest = re.compile(f"<({'|'.join(elements)})(?: [^<>/]*)?>"), "", ""
     for block in blocks:
         text = rest + block
         # Hold back a tag that the end of the block may have split.
@@ -71,7 +72,7 @@ class _Compound:
         subject = node(self.page, self.path, source)
         edges = {(subject, node(page, "", source)) for page in self.includes}
         edges |= {(node(page, "".join(path).strip(), source), subject) for page, path in self.includers}
-        linked: dict[tuple[str, str], Node] = {at: node(page, "", source) for at, page in self.pages.items()}
+        linked = {at: node(page, "", source) for at, page in self.pages.items()}
         for graph, reader, read in self.edges:
             if (graph, reader) in linked and (graph, read) in linked:
                 edges.add((linked[graph, reader], linked[graph, read]))
@@ -110,7 +111,8 @@ class _Reader:
             case "compounddef", "includes", str(link):
                 file.includes.append(page_of(link))
             case "compounddef", "includedby", str(link):
-                file.includers.append((page_of(link), pieces := []))
+                pieces: list[str] = []
+                file.includers.append((page_of(link), pieces))
                 self._parser.CharacterDataHandler = pieces.append
             case _, "node", _:
                 file.graph, file.parent = inside, attributes.get("id", "")

@@ -65,7 +65,8 @@ def joined(run: Drawing, sources: dict[str, str]) -> Drawing:
     """
     subjects = defaultdict(list)
     for subject in run.subjects:
-        subjects[subject.page].append(subject)
+        if subject.page:
+            subjects[subject.page].append(subject)
     meanings = {some: [some] if some in run.subjects else subjects.get(some.page, [some]) for some in run.nodes}
     for page in sorted(some.page for some in meanings if not some.path and some.page not in subjects):
         require_decodable(page, sources[page])

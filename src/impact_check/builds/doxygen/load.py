@@ -10,16 +10,18 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from impact_check.builds.doxygen import compounds, maps
+from impact_check.builds.doxygen import compounds, imagemap
 from impact_check.builds.doxygen.drawing import Drawing, joined
-from impact_check.builds.doxygen.pages import UndecodableError
+from impact_check.builds.doxygen.maps import read_maps
+from impact_check.builds.doxygen.pages import NeedsXmlError
 from impact_check.cache import Cache, digest
 from impact_check.model.errors import CheckError
 
 MAX_MAP = 16_000_000
 _BLOCK = 1 << 18  # A graph must start within the first.
-_GRAPH_NAME = re.compile(r"(__incl\.map|_8[a-z_]+\.xml)$")
+_GRAPH_NAME = re.compile(r"(__incl\.map|(_8[a-z_]+|\ba\d{5})\.xml)$")  # These cannot be anything else.
 _HASHED_FOLDERS = re.compile(r"[\\/]d[0-9a-f][\\/]d[0-9a-f]{2}$")  # CREATE_SUBDIRS
+_PAGE = re.compile(r'<img [^<>]*usemap="')  # HTML pages hold lesser copies of the maps.
 _SETTINGS = "GENERATE_XML = YES, or with HAVE_DOT = YES, INCLUDE_GRAPH = YES and EXTRACT_ALL = YES"
 
 Listing = dict[str, os.stat_result]
@@ -92,17 +94,21 @@ def _run_of(path: str) -> str:
 
 def _read_location(location: str, listing: Listing) -> Iterator[tuple[str, Drawing]]:
     indexed = {_run_of(path) for path in listing if os.path.basename(path) == "index.xml"}
-    is_empty = location not in listing  # A single graph of another kind is skipped, like one in a folder.
+    found, lacking = [], None
     for path in listing:
         try:
-            for drawing in _read_file(path, is_named=path == location, has_neighbours=_run_of(path) in indexed):
-                if drawing.subjects:
-                    is_empty = False
-                    yield path, drawing
-        except UndecodableError:
-            if not indexed:
-                raise
-    if is_empty:
+            drawings = _read_file(path, is_named=path == location, has_neighbours=_run_of(path) in indexed)
+        except NeedsXmlError as error:
+            lacking = lacking or error
+            continue
+        for drawing in drawings:
+            if drawing.subjects:
+                found.append(path)
+                yield path, drawing
+    if lacking and not any(path.endswith(".xml") and _run_of(path) in indexed for path in found):
+        raise lacking
+    # One file that is a graph of another kind is skipped, as it would be in a folder.
+    if not found and location not in listing:
         raise _no_graph(location)
 
 
@@ -115,11 +121,11 @@ def _read_file(path: str, *, is_named: bool, has_neighbours: bool) -> list[Drawi
             blocks = chain([head[root.start() :]], iter(lambda: file.read(_BLOCK), ""))
             return [compounds.read_compounds(blocks, path, has_neighbours=has_neighbours)]
         drawings = None
-        if maps.START.search(head):
+        if imagemap.START.search(head) and not _PAGE.search(head):
             text = head + file.read(MAX_MAP)
             if len(text) > MAX_MAP:
                 raise CheckError(f"{path} is over the limit of {MAX_MAP // 10**6} MB for a map. Is it the right file?")
-            drawings = list(maps.read_maps(text, os.path.basename(path), path))
+            drawings = list(read_maps(text, os.path.basename(path), path))
     if (drawings is None and is_named) or (not drawings and _GRAPH_NAME.search(path)):
         raise _no_graph(path, ": it is empty, cut off or of another kind")
     return drawings or []

@@ -12,12 +12,16 @@ _PUNCTUATION = {
 # Bytes count only as a whole UTF-8 sequence, since `_x86` is also X86 in lower-case mode.
 _MORE = "(?:_x[89AB][0-9A-F])"
 _ESCAPE = re.compile(rf"(_x[CD][0-9A-F]{_MORE}|_xE[0-9A-F]{_MORE}{{2}}|_xF[0-4]{_MORE}{{3}})|_(0.|.)")
-_SHORT = re.compile(r"a\d{5,}")
-_HASHED = re.compile(r".{96}[0-9a-f]{32}")
+# Pages that have lost their file's name, and what brings it back.
+_LOST = {
+    re.compile(r"a\d{5,}"): "Set SHORT_NAMES = NO in the Doxyfile, or set",
+    re.compile(r".{96}[0-9a-f]{32}"): "It was too long, so set",
+    re.compile(r"[^\ufffd]*\ufffd.*"): "Set ALLOW_UNICODE_NAMES = NO in the Doxyfile, or set",
+}
 
 
-class UndecodableError(CheckError):
-    """The XML of the same run would have told the names."""
+class NeedsXmlError(CheckError):
+    """A map has lost something that the XML of the same run keeps."""
 
 
 def page_of(link: str) -> str:
@@ -26,14 +30,9 @@ def page_of(link: str) -> str:
     return page.removesuffix("_source").removesuffix("-source")
 
 
-def is_decodable(page: str) -> bool:
-    return not (_SHORT.fullmatch(page) or _HASHED.fullmatch(page))
-
-
 def require_decodable(page: str, source: str) -> None:
-    if not is_decodable(page):
-        cure = "Set SHORT_NAMES = NO in the Doxyfile, or set" if _SHORT.fullmatch(page) else "It was too long. Set"
-        raise UndecodableError(
+    if cure := _cure(page):
+        raise NeedsXmlError(
             f"{source} links to {page}, a name that cannot be decoded. "
             f"{cure} GENERATE_XML = YES and give the whole XML folder."
         )
@@ -44,7 +43,11 @@ def decode(page: str) -> str:
 
     One rule serves both values of CASE_SENSE_NAMES, because only the lower-case mode ever writes `_a`.
     """
-    return _ESCAPE.sub(_unescape, page) if is_decodable(page) else ""
+    return "" if _cure(page) else _ESCAPE.sub(_unescape, page)
+
+
+def _cure(page: str) -> str:
+    return next((cure for pattern, cure in _LOST.items() if pattern.fullmatch(page)), "")
 
 
 def _unescape(found: re.Match[str]) -> str:

@@ -53,7 +53,7 @@ def place_alone(nodes: Collection[Node]) -> dict[Node, list[str]]:
         candidates = by_ending.get(name, [])
         return candidates if unpaged.intersection(candidates) else [*candidates, name]
 
-    return {node: place(node) for node in nodes}
+    return {node: place(node) if node.path or decode(node.page) else [] for node in nodes}
 
 
 def matching(name: str, recording: Recording) -> list[str]:

@@ -1,7 +1,7 @@
 """A drawing becomes a recording: nodes give way to their paths, and chains survive the nodes that have none."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from impact_check.builds.doxygen.drawing import Drawing, Edge, Node
 from impact_check.model.recording import Recording
@@ -10,12 +10,6 @@ from impact_check.model.walk import walk
 
 
 def record(drawing: Drawing, places: Mapping[Node, list[str]]) -> Recording:
-    placed = {node for node, paths in places.items() if paths}
-    onward = defaultdict(list)
-    for reader, read in drawing.includes | drawing.reaches:
-        onward[reader].append(read)
-    bridges = {(reader, far) for reader in placed for far in beyond(onward[reader], onward, placed)}
-
     def by_path(edges: Iterable[Edge]) -> dict[str, list[str]]:
         targets: dict[str, set[str]] = defaultdict(set)
         for reader, read in edges:
@@ -23,11 +17,26 @@ def record(drawing: Drawing, places: Mapping[Node, list[str]]) -> Recording:
                 targets[path].update(places[read])
         return {path: others for path in sorted(targets) if (others := sorted(targets[path] - {path}))}
 
+    placed = {node for node, paths in places.items() if paths}
+    indirect = drawing.reaches.union(bridges(drawing.includes | drawing.reaches, placed))
     files = frozenset(path for paths in places.values() for path in paths)
-    return Recording(files, by_path(drawing.includes), by_path(drawing.reaches | bridges))
+    return Recording(files, by_path(drawing.includes), by_path(indirect))
 
 
-def beyond(starts: Iterable[Key], onward: Mapping[Key, list[Key]], known: Container[Key]) -> list[Key]:
-    """The known nodes that the unknown ones among the starts lead to, through unknown ones alone."""
-    unknown = [start for start in starts if start not in known]
-    return [node for node in walk(unknown, lambda node: () if node in known else onward.get(node, ())) if node in known]
+def bridges(edges: Collection[tuple[Key, Key]], known: Collection[Key]) -> Iterator[tuple[Key, Key]]:
+    """The pairs of known nodes that a chain of unknown ones joins."""
+    # Most unknown nodes lead to no known one, as in a library outside the repository. Drop them once and for all.
+    backward = neighbours((end, start) for start, end in edges if start not in known)
+    useful = walk(known, backward.__getitem__)
+    onward = neighbours((start, end) for start, end in edges if end in useful)
+    for start in known:
+        unknown = [node for node in onward[start] if node not in known]
+        found = walk(unknown, lambda node: () if node in known else onward[node])
+        yield from ((start, end) for end in found if end in known)
+
+
+def neighbours(edges: Iterable[tuple[Key, Key]]) -> defaultdict[Key, list[Key]]:
+    ends = defaultdict(list)
+    for start, end in edges:
+        ends[start].append(end)
+    return ends

@@ -2,6 +2,7 @@
 
 import os
 from datetime import date
+from itertools import chain
 
 from msgspec import Struct, field
 
@@ -62,7 +63,7 @@ def measure(request: Request) -> Measurement:
     if comparison.head is not comparison.base:
         head = base.updated(comparison.head, [path for change in changes for path in change.paths])
         changes = _with_included_untracked(comparison, head)
-    scanner.save([*base.tree.blobs.values(), *head.tree.blobs.values()])
+    scanner.save(chain(base.tree.files.values(), head.tree.files.values()))
 
     sides = number_units(base, head, changes)
     rebuilt = find_rebuilt(*sides, changes, layout.rebuilds_all)
@@ -103,7 +104,7 @@ def _with_included_untracked(comparison: Comparison, head: IncludeGraph) -> list
     if not named:
         return comparison.changes
     tracked = {path: number for number, path in enumerate(comparison.head.files) if path in head.files}
-    readers = head.dependents(named, tracked).readers
+    readers = head.dependents(named, tracked).reading
     changes = {change.path: change for change in comparison.changes}
     changes |= {path: Change(path, "modified" if path in changes else "added") for path in named if readers[path]}
     return [changes[path] for path in sorted(changes)]

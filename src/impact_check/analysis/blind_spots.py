@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from pyroaring import BitMap
-
 from impact_check.analysis.rebuild import Rebuilt, Side
 from impact_check.model.change import BlindSpot, Change
 from impact_check.model.paths import MODULE_SUFFIXES, is_header, name_of
@@ -24,8 +22,8 @@ def find_blind_spots(base: Side, head: Side, rebuilt: Rebuilt, layout: Layout) -
     changed = {change.path for change in rebuilt.by_change}
     # An include with no known value could name any changed header, unless its file is rebuilt anyway.
     if any(is_header(path) or (path in head.graph.files and path not in head.numbers) for path in changed):
-        (_, walk), units = rebuilt.walks[0], BitMap.union(*rebuilt.by_change.values())
-        return spots + [s for s in head.graph.unevaluated() if s.path in changed or not walk.readers[s.path] & units]
+        _, walk = rebuilt.walks[0]
+        return spots + [s for s in head.graph.unevaluated() if s.path in changed or s.path not in walk.files]
     return spots + [spot for spot in head.graph.unevaluated() if spot.path in changed]
 
 

@@ -28,7 +28,7 @@ def find_dependencies(
     sources = sorted(filter(source, head.files))
     paths = [change.path for change in changes]
     numbers = {path: number for number, path in enumerate(sources)}
-    readers = [head.dependents(paths, numbers).readers, base.dependents(paths, numbers).readers]
+    readers = [head.dependents(paths, numbers).reading, base.dependents(paths, numbers).reading]
     files = [sources[n] for n in BitMap.union(BitMap(), *(side[path] for side in readers for path in paths))]
     gains = _gains(base, head, files, changes)
     banned, everyone, found = set(filter(target, gains.gained)), BitMap(range(len(files))), []

@@ -19,7 +19,7 @@ class Gains:
         renamed: dict[str, str],
     ) -> None:
         """A root that is on both sides has the same number on both."""
-        self._head, self._renamed = head, renamed
+        self._base, self._head, self._renamed = base, head, renamed
         self.old_name = {new: old for old, new in renamed.items()}
         self.after: Reach = head.reach(roots)
         same = old_roots == roots and head.covers(base) and base.covers(head)
@@ -40,11 +40,10 @@ class Gains:
     def added_edges(self) -> Iterator[tuple[str, str]]:
         if self.before is self.after:
             return
-        for path, targets in self.after.includes.items():
+        for path in sorted(filter(self.after.includes.__contains__, self._head.rewired(self._base))):
             old = self.before.includes.get(self.old_name.get(path, path), ())
-            if old is not targets or self._renamed:
-                had = {self._renamed.get(target, target) for target in old}
-                yield from ((path, target) for target in dict.fromkeys(targets) if target not in had)
+            had = {self._renamed.get(target, target) for target in old}
+            yield from ((path, target) for target in dict.fromkeys(self.after.includes[path]) if target not in had)
 
     def brought(self, path: str, target: str, among: BitMap) -> dict[str, BitMap]:
         """The files that an added include brings, each with the roots that it is new to."""

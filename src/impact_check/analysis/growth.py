@@ -1,12 +1,13 @@
 """What a change adds to every later build, and the lines that are to blame."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from pyroaring import BitMap
 
 from impact_check.analysis.gains import Gains
-from impact_check.analysis.rebuild import Side
+from impact_check.analysis.rebuild import Side, new_names
+from impact_check.model.change import Change
 from impact_check.model.graph import Graph, Reach
 from impact_check.model.impact import Blame, Growth, OwnText
 from impact_check.model.paths import Matcher
@@ -17,8 +18,9 @@ _CHAINS = 100  # only the dearest lines get an example chain: each costs a searc
 class GrowthMeter:
     """Only units that are rebuilt can grow, so only they are followed."""
 
-    def __init__(self, base: Side, head: Side, rebuilt: BitMap, renamed: dict[str, str]) -> None:
-        self._base, self._head = base, head
+    def __init__(self, base: Side, head: Side, rebuilt: BitMap, changes: Sequence[Change]) -> None:
+        self._base, self._head, renamed = base, head, new_names(changes)
+        self._edited = {path for change in changes for path in (change.path, *head.graph.aliases(change.path))}
         count = len(head.numbers)
         self._old_roots = {unit: n for unit, n in base.numbers.items() if n >= count or n in rebuilt}
         self._roots = {head.graph.units[number]: number for number in rebuilt}
@@ -44,7 +46,7 @@ class GrowthMeter:
     def _own_text(self, units: BitMap) -> list[OwnText]:
         gains, base, head = self._gains, self._base.graph, self._head.graph
         found = []
-        for path in gains.after.includes:
+        for path in self._edited:
             longer = head.size(path) - base.size(gains.old_name.get(path, path))
             if longer and (readers := len(gains.after.readers[path] & gains.readers_before(path) & units)):
                 found.append(OwnText(path, longer * readers, readers))

@@ -75,4 +75,4 @@ class ChangeImpact:
 
     @cached_property
     def _meter(self) -> GrowthMeter:
-        return GrowthMeter(self.base, self.head, self.rebuilt(self.changes), new_names(self.changes))
+        return GrowthMeter(self.base, self.head, self.rebuilt(self.changes), self.changes)

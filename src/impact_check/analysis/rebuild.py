@@ -48,7 +48,7 @@ def find_rebuilt(base: Side, head: Side, changes: Sequence[Change], rebuilds_all
     everything = BitMap(range(len(head.numbers)))
     certain, settled, by_change = BitMap(), BitMap(), {}
     for change in changes:
-        readers = (walk.readers[path] for _, walk in walks for path in change.paths)
+        readers = (walk.reading[path] for _, walk in walks for path in change.paths)
         by_change[change] = BitMap.union(BitMap(), *readers) & everything
         if any(map(rebuilds_all, change.paths)):
             by_change[change] = certain = settled = everything

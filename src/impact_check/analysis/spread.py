@@ -16,10 +16,12 @@ def trace_spread(rebuilt: Rebuilt, likely: Reach, change: Change, units: BitMap)
     """The likely reading tells the truer story, so it is used wherever it explains half of the count."""
     for side, walk in rebuilt.walks:
         for path in reversed(change.paths):
-            if not (reached := walk.readers[path] & units):
+            if not (reached := walk.reading[path] & units):
                 continue
             if side is rebuilt.walks[0][0] and 2 * likely.readers[path].intersection_cardinality(units) >= len(reached):
-                includers = [file for file in walk.includers[path] if path in likely.includes.get(file, ())]
+                includers = [
+                    file for file in likely.readers.keys() & walk.includers[path] if path in likely.includes[file]
+                ]
                 return _spread(side, likely.readers, includers, path, units, rebuilt.certain, likely=True)
             return _spread(side, walk.readers, walk.includers[path], path, units, rebuilt.certain, likely=False)
     return Spread((), [])

@@ -1,8 +1,10 @@
 """The contents of files: from the working tree where it has them, else from git."""
 
+import os
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import cached_property, partial
 
 from impact_check.git import disk
 from impact_check.git.repository import GitError, Repository, decode
@@ -17,16 +19,33 @@ class RepositoryBlobs:
         self.ignore_case = repository.ask("config", "--type=bool", "core.ignoreCase") == "true"
         self.owners = {"": repository}  # by folder: submodules have their own objects
         self._hash_name = repository.hash_name
+        self.clean: disk.Clean | None = None  # set if the head is the working tree
 
-    @property
     def from_disk(self) -> Callable[[str, str], bytes | None]:
-        return partial(disk.read_blob, self.root, self._hash_name)
+        """Hashing is a third of a large scan, so it is spared for files that git has just found clean."""
+        clean = self.clean if len(self.owners) == 1 and os.name != "nt" else None  # Windows has no change time.
+        if clean and (unchecked := self._unchecked) is not None:
+            return partial(
+                disk.read_blob, self.root, self._hash_name, clean._replace(doubted=clean.doubted | unchecked)
+            )
+        return partial(disk.read_blob, self.root, self._hash_name, None)
+
+    @cached_property
+    def _unchecked(self) -> frozenset[str] | None:
+        """The files that git calls clean without their being the blob. None if they are too many to list."""
+        repository = self.owners[""]
+        if repository.ask("config", "--get-regexp", r"^core\.(trustctime|checkstat|fsmonitor|ignorestat)$"):
+            return None
+        converted = repository.start("ls-files", "-z", "--", ":(exclude,attr:!filter !ident !working-tree-encoding)")
+        hidden = re.findall(r"\0[^H] ([^\0]*)", "\0" + repository.text("ls-files", "-z", "-v"))
+        paths = [*hidden, *decode(converted()).split("\0")]
+        return frozenset(paths) if len(paths) <= _BATCH else None
 
     def identify(self, path: str) -> str:
         return disk.stamp(self.root, path)
 
     def read(self, files: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
-        from_disk = self.from_disk
+        from_disk = partial(disk.read_blob, self.root, self._hash_name, None)
         stored: dict[str, list[str]] = defaultdict(list)
         for path, blob in files.items():
             if (contents := from_disk(path, blob)) is not None:

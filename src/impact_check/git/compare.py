@@ -1,12 +1,14 @@
 """Reads both ends of a range, submodules included. The head is the base with the diff laid over it."""
 
 import os
+import time
 from collections.abc import Iterable, Iterator
 
 from msgspec import structs
 
 from impact_check.git import worktree
 from impact_check.git.blobs import RepositoryBlobs, read_stored
+from impact_check.git.disk import Clean
 from impact_check.git.listing import ABSENT, RAW_DIFF, RENAMES, Difference, Tree, parse_diff, parse_tree
 from impact_check.git.ranges import Range, Uncommitted
 from impact_check.git.repository import Repository, decode
@@ -27,6 +29,7 @@ def _compare(
     else:
         staged = ["--cached", "--ita-invisible-in-index"] if head is Uncommitted.INDEX else []
         command, ends = "diff-index", [*staged, base]
+    started = time.time()
     diff = repository.start(command, *RAW_DIFF, "--no-renames", *ends, "--")
     listing = repository.start("ls-tree", "-r", "-z", "--full-tree", base)
     finish_untracked = worktree.start_untracked(repository)
@@ -35,6 +38,8 @@ def _compare(
     differences = parse_diff(diff())
     if head is Uncommitted.INDEX:
         _refuse_conflicts(differences, repository)
+    elif head is Uncommitted.WORKING_TREE and not folder:
+        blobs.clean = Clean(started, frozenset(difference.path for difference in differences))
     new = old.copy()
     for difference in worktree.identify_edits(repository, differences):
         new.set(difference.path, difference.new)

@@ -7,6 +7,7 @@ import hashlib
 import os
 import stat
 import time
+from typing import NamedTuple
 
 from impact_check.model.errors import CheckError
 
@@ -14,6 +15,13 @@ MAX_FILE_BYTES = 512_000_000
 _STAMP = "~"  # starts the id of contents that git does not hold
 _CLOCK_TICK = 2  # seconds, on the coarsest file systems
 _OPEN_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0) | getattr(os, "O_NONBLOCK", 0)
+
+
+class Clean(NamedTuple):
+    """Git compared the working tree with both sides at this time, and all other files matched."""
+
+    since: float
+    doubted: frozenset[str]
 
 
 def blob_id(contents: bytes, hash_name: str) -> str:
@@ -30,9 +38,9 @@ def refuse_if_huge(path: str, size: int) -> None:
         )
 
 
-def read_file(root: str, path: str) -> bytes | None:
+def _read(root: str, path: str) -> tuple[bytes, os.stat_result] | None:
     try:
-        descriptor = os.open(os.path.join(root, path), _OPEN_FLAGS)
+        descriptor = os.open(f"{root}/{path}", _OPEN_FLAGS)
     except OSError:
         return None
     try:
@@ -40,21 +48,22 @@ def read_file(root: str, path: str) -> bytes | None:
         if not stat.S_ISREG(status.st_mode):
             return None
         refuse_if_huge(path, status.st_size)
-        return os.read(descriptor, status.st_size)
+        return os.read(descriptor, status.st_size), status
     finally:
         os.close(descriptor)
 
 
-def read_blob(root: str, hash_name: str, path: str, wanted: str) -> bytes | None:
-    """The blob, if the file holds it.
+def read_file(root: str, path: str) -> bytes | None:
+    return found[0] if (found := _read(root, path)) else None
 
-    The hash is the proof. Git's word that a file is clean is not enough for a cache: it says so under
-    assume-unchanged and filters too, and the file may have changed since.
-    """
-    contents = read_file(root, path)
-    if wanted.startswith(_STAMP):
-        return contents or b""
-    if contents is None or blob_id(contents, hash_name) == wanted:
+
+def read_blob(root: str, hash_name: str, clean: Clean | None, path: str, wanted: str) -> bytes | None:
+    """The blob, if the file holds it. Where git's word for that is not enough, the hash is the proof."""
+    if not (found := _read(root, path)):
+        return b"" if wanted.startswith(_STAMP) else None
+    contents, status = found
+    vouched = clean and status.st_ctime < clean.since - _CLOCK_TICK and path not in clean.doubted
+    if (vouched and b"\r" not in contents) or wanted.startswith(_STAMP) or blob_id(contents, hash_name) == wanted:
         return contents
     contents = contents.replace(b"\r\n", b"\n")
     return contents if blob_id(contents, hash_name) == wanted else None

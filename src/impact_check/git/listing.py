@@ -1,6 +1,5 @@
 """Parses git's listings of a tree and of a diff."""
 
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -11,8 +10,6 @@ ABSENT, LINK, SUBMODULE = "000000", "120000", "160000"
 RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--ignore-submodules=none", "--no-ext-diff", "--no-textconv")
 # Exact renames are always found. Past this many others, git's quadratic search takes minutes.
 RENAMES = ("-M", "-l2000")
-
-_SPECIAL = re.compile(r"\x001([26])0000 \w+ (\w+)\t([^\0]*)")
 
 
 class Entry(Struct, frozen=True):
@@ -50,8 +47,10 @@ def parse_tree(output: bytes) -> Tree:
     """From `ls-tree -r -z`, whose entries are `100644 blob ID<tab>PATH`."""
     text = "\0" + decode(output)
     tree = Tree({}, {}, {})
-    for kind, blob, path in _SPECIAL.findall(text):
-        (tree.links if kind == "2" else tree.submodules)[path] = blob
+    for mode, kind in ((LINK, tree.links), (SUBMODULE, tree.submodules)):
+        for piece in text.split(f"\0{mode} ")[1:]:
+            description, _, path = piece[: piece.index("\0") if "\0" in piece else None].partition("\t")
+            kind[path] = description.split()[1]
     entries = text.split("\0")[1:-1]
     if tree.submodules:
         entries = [entry for entry in entries if not entry.startswith(SUBMODULE)]

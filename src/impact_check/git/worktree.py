@@ -38,7 +38,7 @@ def identify_edits(repository: Repository, differences: list[Difference]) -> Ite
         if blob != old and os.path.getsize(os.path.join(root, path)) <= disk.MAX_FILE_BYTES:
             if disk.blob_id(disk.read_file(root, path) or b"", hash_name) == old:
                 blob = old  # committed with CRLF, which git then leaves alone
-            elif disk.read_blob(root, hash_name, path, blob) is None:
+            elif disk.read_blob(root, hash_name, None, path, blob) is None:
                 blob = disk.stamp(root, path)  # filtered, and git has not stored the result
         yield _with_id(difference, blob)
 

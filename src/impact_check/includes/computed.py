@@ -64,9 +64,9 @@ class Definitions:
         self._readers, self._choices = readers, {}
         unread = (readers.keys() | readers.roots.keys()) - self._indexed
         self._indexed |= unread
-        files = {path: blob for path in sorted(unread) if (blob := tree.blobs.get(path))}
-        for path, names in map_files(_defined_names, files, scanner.blobs, scanner.progress, "Macros").items():
-            for name in names.split():
+        found = map_files(_defined_names, tree.blobs(sorted(unread)), scanner.blobs, scanner.progress, "Macros")
+        for path in sorted(unread):
+            for name in found.get(tree.links.contents.get(path) or path, b"").split():
                 self._files[name].append(path)
 
     def values(self, operand: str, roots: BitMap) -> list[Value]:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from impact_check.model.paths import name_of
+from impact_check.model.paths import ends_in, name_of
 from impact_check.model.sources import Layout
 
 _ENDINGS = ("in", "cmake", "cmakein", "meson", "template", "tmpl", "generic", "dist", "prebuilt", "j2")
-TEMPLATE_SUFFIXES = (*(f".{ending}" for ending in _ENDINGS), ".hin", ".in.h", ".in.hpp")
+is_template = ends_in(*(f".{ending}" for ending in _ENDINGS), ".hin", ".in.h", ".in.hpp")
 _TEMPLATE = re.compile(rf"(.+?)(?:(\.\w+\+*)(?:\.(?:{'|'.join(_ENDINGS)}))+|(\.h)in|\.in(\.h|\.hpp))")
 _IMPORTS = re.compile(rb'^[ \t]*(?:import|include)\s+(?:public\s+|weak\s+)?("[^"\n\0]+")', re.MULTILINE)
 

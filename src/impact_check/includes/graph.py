@@ -46,7 +46,9 @@ class IncludeGraph:
             view.borrow(None, ())
         touched = {*touched, *(snapshot.fresh ^ self.tree.snapshot.fresh)}
         newcomers = touched.difference(self.tree.snapshot.files)
-        return IncludeGraph(Views(self.tree.updated(snapshot, touched), self._views.build, newcomers), self, touched)
+        return IncludeGraph(
+            Views(self.tree.updated(snapshot, touched), self._views.build, newcomers, self._views), self, touched
+        )
 
     def taking(self, paths: Collection[str], other: "IncludeGraph") -> "IncludeGraph":
         mine, theirs = self.tree.snapshot, other.tree.snapshot
@@ -65,10 +67,10 @@ class IncludeGraph:
 
     @property
     def files(self) -> Collection[str]:
-        return self.tree.includes.keys()
+        return self.tree.records.keys()
 
     def size(self, path: str) -> int:
-        return self.tree.sizes.get(path, 0)
+        return self.tree.size(path)
 
     def dependents(self, paths: Iterable[str], roots: Mapping[str, int]) -> Dependents:
         return self._views.dependents(paths, roots)
@@ -79,7 +81,7 @@ class IncludeGraph:
     def chain(self, start: str, goal: str, *, likely: bool) -> Chain:
         for view in self._views.of(start):
             parents = walk([start], view.likely if likely else view.possible)
-            for end in (goal, *self.tree.aliases.get(goal, ())):
+            for end in (goal, *self.aliases(goal)):
                 if files := trail(parents, end):
                     return tuple(self._lines.hop(view, path, target, likely) for path, target in pairwise(files))
         return ()
@@ -87,6 +89,12 @@ class IncludeGraph:
     def hops(self, path: str, *, likely: bool) -> list[Hop]:
         hops = {hop: None for view in self._views.seeing(path) for hop in self._lines.hops(view, path, likely)}
         return sorted(hops, key=lambda hop: hop.line or 0)
+
+    def rewired(self, other: "IncludeGraph") -> Collection[str]:
+        return self._differing if self._twin is other else other._differing if other._twin is self else self.files
+
+    def aliases(self, path: str) -> list[str]:
+        return self.tree.links.aliases.get(path, [])
 
     def covers(self, other: "IncludeGraph") -> bool:
         if self._twin is not other and other._twin is not self:
@@ -96,7 +104,7 @@ class IncludeGraph:
             search in mine
             and set(view.likely(path)) <= set(mine[search].likely(path))
             and set(view.possible(path)) <= set(mine[search].possible(path))
-            for path in (self if self._twin is other else other)._differing
+            for path in self.rewired(other)
             for search, view in other._views.by_search.items()
         )
 
@@ -120,11 +128,12 @@ class IncludeGraph:
     def _files_differing(self, twin: "IncludeGraph", touched: Collection[str]) -> set[str]:
         """The files whose written includes may lead elsewhere in the twin."""
         tree, other = self.tree, twin.tree
-        linked = {alias for path in touched for alias in tree.aliases.get(path, ())}
-        differing = {p for p in {*touched, *linked} if (tree.includes.get(p) or []) != (other.includes.get(p) or [])}
-        names = tree.names({path for path in touched if (path in tree.files) != (path in other.files)})
+        linked = {alias for path in touched for side in (self, twin) for alias in side.aliases(path)}
+        differing = {p for p in {*touched, *linked} if tree.includes(p) != other.includes(p)}
+        moved = {path for path in {*touched, *linked} if (path in tree.files) != (path in other.files)}
+        names = tree.names(moved) | other.names(moved)
         if self._views.build and not names.isdisjoint(map(name_of, STANDARD_HEADERS)):
-            return {*tree.includes, *differing}
+            return {*tree.records, *differing}
         return differing.union(*(tree.users.get(i, ()) for name in names for i in tree.spellings.get(name, ())))
 
     def _expand(self, touched: Collection[str]) -> Expansions:
@@ -166,10 +175,10 @@ class IncludeGraph:
         settings = (self.tree.layout.identity, self.tree.scanner.blobs.ignore_case, sorted(snapshot.links.items()))
         paths = sorted(snapshot.files)
         built = [build.identity, *self.units] if build else []
-        return digest(repr(settings), *built, *paths, *map(snapshot.files.__getitem__, paths))
+        return digest(repr(settings), *built, "\0".join(paths), "".join(map(snapshot.files.__getitem__, paths)))
 
     def _key(self, kind: str) -> str:
         """A cache key that stands for everything the graph is made from."""
-        snapshot, blobs = self.tree.snapshot, self.tree.blobs
-        untracked = [sorted((p, blobs[p]) for p in blobs.keys() & some) for some in (snapshot.fresh, snapshot.ambient)]
+        tree = self.tree
+        untracked = [sorted(tree.blobs(some).items()) for some in (tree.snapshot.fresh, tree.snapshot.ambient)]
         return f"{kind}-{digest(self._tracked_digest, repr(untracked))}"

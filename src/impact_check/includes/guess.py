@@ -1,11 +1,22 @@
 """Resolves includes with no build to ask: a candidate is any file whose path ends in the spelling."""
 
 from collections import defaultdict
+from functools import partial
 
-from impact_check.includes.resolve import AMBIGUOUS, DOUBTFUL, SURE, Name, Reading, Resolver, external, tidy
+from impact_check.includes.resolve import (
+    AMBIGUOUS,
+    DOUBTFUL,
+    SURE,
+    Name,
+    Reading,
+    Resolver,
+    external,
+    is_absolute,
+    tidy,
+)
 from impact_check.includes.standard import STANDARD_HEADERS
 from impact_check.includes.tree import SourceTree
-from impact_check.model.paths import folder_of, name_of
+from impact_check.model.paths import folder_of
 
 _INCLUDE_FOLDERS = ("/include/", "/inc/", "/Include/", "/Inc/", "/includes/")
 _Views = dict[str, list[tuple[str, str]]]  # folder: the candidates in view of its files, each with its root
@@ -15,37 +26,31 @@ class GuessingResolver(Resolver):
     def __init__(self, tree: SourceTree) -> None:
         super().__init__(tree)
         self._endings: dict[str, dict[str, list[str]]] = {}
-        self._views: dict[tuple[str, bool], tuple[_Views, str | None]] = {}
 
-    def _search(self, name: Name) -> None:
-        absolute = ("",) if name.spelling.startswith("/") or ":" in name.spelling else ()
-        for folder in absolute or self.tree.layout.include_dirs:
+    def _search(self, name: Name) -> Reading:
+        for folder in ("",) if is_absolute(name) else self.tree.layout.include_dirs:
             if found := self._locate(folder, name):
-                name.reading = self._hit(found, name)
-                return
+                return self._hit(found, name)
 
         roots, others = self.candidates(name)
         standard = name.spelling in STANDARD_HEADERS
-        made = [path for path in others if path in self.tree.snapshot.ambient]
-        fallback: str | None
+        if len(roots) == 1 and not standard and not others:
+            return Reading((*roots,), SURE, *roots)
+        fallback = next(iter(roots)) if len(roots) == 1 else None
         if standard or not roots:
+            made = [path for path in others if path in self.tree.snapshot.ambient]
             fallback = made[0] if len(made) == 1 and not standard else external(name)
             others.append(external(name))
-        else:
-            fallback = next(iter(roots)) if len(roots) == 1 else None
         choices = len(roots) + standard + len(self._inputs(name))
         doubt = AMBIGUOUS if choices > 1 else SURE if roots else DOUBTFUL
 
         likely = fallback
         if roots and (standard or len(roots) > 1):
             views = _views(roots, only_include_folders=standard and not name.quoted)
-            self._views[name.spelling, name.quoted] = views, fallback
-            name.scopes = tuple(folder for folder in views if folder or len(views[folder]) > 1)
-            likely = _nearest("", views, fallback)
-        name.reading = Reading((*roots, *others), doubt, likely)
-
-    def _likely_in_scope(self, includer: str, name: Name) -> str | None:
-        return _nearest(includer, *self._views[name.spelling, name.quoted])
+            likely = _nearest(views, fallback, "")
+            name.scopes = tuple(folder for folder, seen in views.items() if seen[1:] or seen[0][0] != likely)
+            name.in_scope = partial(_nearest, views, fallback) if name.scopes else None
+        return Reading((*roots, *others), doubt, likely)
 
     def _search_next(self, includer: str, name: Name) -> Reading:
         roots, others = self.candidates(name)
@@ -61,11 +66,11 @@ class GuessingResolver(Resolver):
         others = list(self._inputs(name))
         if not name.plain:
             for root in self._roots_through_links(spelling):
-                if found := self._locate(root, Name(spelling, False, False, name.reading)):
+                if found := self._locate(root, Name(spelling, False, False)):
                     roots.setdefault(found[0], root)
                     others += found[1:]
-        if tree.linked_folders:  # The search path may name the link instead of the folder.
-            others += [link for root in roots.values() for link in tree.linked_folders.get(root, ())]
+        if tree.links.to_folder:  # The search path may name the link instead of the folder.
+            others += [link for root in roots.values() for link in tree.links.to_folder.get(root, ())]
         if tree.snapshot.ambient:
             others += [path for path in roots if path in tree.snapshot.ambient]
             roots = {path: root for path, root in roots.items() if path not in tree.snapshot.ambient}
@@ -77,8 +82,10 @@ class GuessingResolver(Resolver):
 
     def _ending_in(self, spelling: str, quoted: bool) -> list[str]:
         lower = spelling.lower()
-        base = name_of(lower)
+        base = lower.rpartition("/")[2]
         alike = self.tree.by_name.get(base, [])
+        if len(alike) == 1 and alike[0].endswith("/" + spelling):
+            return alike
         if len(alike) > 16:  # An index keeps thousands of namesakes from costing their square.
             alike = self._by_ending(base).get(lower, [])
         elif base != lower:
@@ -118,7 +125,7 @@ def _views(roots: dict[str, str], *, only_include_folders: bool) -> _Views:
     return {**unnamed, **named}
 
 
-def _nearest(includer: str, views: _Views, fallback: str | None) -> str | None:
+def _nearest(views: _Views, fallback: str | None, includer: str) -> str | None:
     folder = folder_of(includer)
     while folder and folder not in views:
         folder = folder_of(folder[:-1])

@@ -8,6 +8,7 @@ import re
 from bisect import bisect_right
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterator
+from itertools import accumulate
 
 from stringzilla import rfind
 
@@ -18,10 +19,12 @@ _COMMENT = rb"%s|/\*.*|//[^\n]*+" % _CLOSED_COMMENT
 _BLANKS = rb"[ \t\f\v\0]*+(?:%s[ \t\f\v\0]*+)*" % _CLOSED_COMMENT
 _STRING = rb""""[^"\\\n]*+(?:\\[^\n][^"\\\n]*+)*"?"""
 _CHARACTER = rb"""'(?:(?<=[0-9a-fA-F]')(?<!\bu8')(?<!se')(?=[0-9a-fA-F])|[^'\\\n]*+(?:\\[^\n][^'\\\n]*+)*'?)"""
-_RAW_STRING = rb""""(?<=R")(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\]{0,16})\(.*?(?:\)\4"|\Z)"""
+_RAW_STRING = rb""""(?<=R")(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\]{0,16})\(.*?(?:\)\5"|\Z)"""
 _PLAIN = rb"""[^\n/"']++"""
 _TOKENS = re.compile(
-    rb"\n%s(?:#|%%:)%s" % (_BLANKS, _BLANKS)
+    # Nearly all includes stand in runs of plain lines, and a run costs no more than one directive.
+    rb"""((?:\n++#include (?:<[^>\n]++>|"[^"\n]++")(?=\n|\Z))+)|"""
+    + rb"\n%s(?:#|%%:)%s" % (_BLANKS, _BLANKS)
     + rb"(include(?:_next)?|import|embed|define|endif|else|(?:el)?if(?:n?def)?)\b%s" % _BLANKS
     + rb"""(<[^>\n]*+>|"[^"\n]*+")?((?:%s|%s|%s|%s|/)*)""" % (_PLAIN, _COMMENT, _STRING, _CHARACTER)
     # Anything else, in long strides; the bound keeps the engine's stack small.
@@ -31,6 +34,7 @@ _TOKENS = re.compile(
 )
 _COMMENTS = re.compile(rb"(%s)|%s" % (_STRING, _COMMENT), re.DOTALL)
 _SPLICE = re.compile(rb"\\[ \t]*+\n")
+_BLANK_LINES = re.compile(rb"\n\n+")
 _SPLIT_WORD = re.compile(rb"\\(?<=[a-z_]\\)[ \t]*+(?:\r\n?|\n)[a-z_\\]")
 _REST_OF_LINE = re.compile(rb"(?:[^\r\n\\/]++|\\[ \t]*+(?:\r\n?|\n)|%s|[\\/])*" % _CLOSED_COMMENT)
 _CONSTANT = re.compile(rb"[\s(]*+([01])[uUlL]*+[\s)]*+")
@@ -40,39 +44,38 @@ _BEFORE_A_NAME = (b"#", b"%:", b"*/", b"__has_", b"\\")
 _MARKS = {b"include": b" ", b"import": b" ", b"embed": b"?", b"include_next": b"+"}
 
 _LIVE, _MAYBE, _DEAD = 0, 1, 2
-_Row = tuple[bytes, bytes, bytes, bytes]  # directive, header name, rest of the line, unused
+_Row = tuple[bytes, ...]  # a run of includes, or else: directive, header name, rest of the line
 
 
 def includes(contents: bytes) -> bytes:
-    """The file's includes, one a line."""
+    """The file's includes, each after a line feed."""
     text = _through_last_include(as_utf8(contents))
     rows = _TOKENS.findall(_SPLICE.sub(b"", text) if b"\\" in text else text)
-    return b"\n".join([include for include, _ in _includes(rows)]).replace(b"\0", b"")
+    return _BLANK_LINES.sub(b"\n", b"".join([found for found, _ in _includes(rows)])).replace(b"\0", b"")
 
 
 def located_includes(contents: bytes) -> list[tuple[str, int]]:
     """The same includes, each with its line."""
     pieces = _SPLICE.split(_through_last_include(as_utf8(contents)))
-    text, splices, offset = b"".join(pieces), [], 0
-    for piece in pieces[:-1]:
-        splices.append(offset := offset + len(piece))
+    text, splices = b"".join(pieces), list(accumulate(map(len, pieces[:-1])))
     matches = list(_TOKENS.finditer(text))
     located, lines, counted = [], 0, 0
-    for include, row in _includes([(m[1] or b"", m[2] or b"", m[3] or b"", b"") for m in matches]):
-        start = matches[row].start(1)
-        lines, counted = lines + text.count(b"\n", counted, start), start
-        located.append((include.decode(errors="surrogateescape"), lines + bisect_right(splices, start)))
+    for found, row in _includes([match.groups(b"") for match in matches]):
+        start = matches[row].start(1) if matches[row][1] else matches[row].start(2)
+        for include in found.replace(b"\0", b"").split(b"\n")[1:]:
+            if matches[row][1]:
+                start = text.index(b"\n", start) + 1
+            lines, counted = lines + text.count(b"\n", counted, start), start
+            if include:
+                located.append((include.decode(errors="surrogateescape"), lines + bisect_right(splices, start)))
     return located
 
 
 def definitions(contents: bytes) -> list[str]:
     """The text after each `#define` that is not dead."""
     rows = _TOKENS.findall(_SPLICE.sub(b"", _with_line_feeds(as_utf8(contents))))
-    return [
-        _uncommented(rows[row][2]).decode(errors="surrogateescape")
-        for row, state in _live_rows(rows)
-        if rows[row][0] == b"define" and state != _DEAD
-    ]
+    live = [rows[row] for row, state in _live_rows(rows) if state != _DEAD]
+    return [_uncommented(row[3]).decode(errors="surrogateescape") for row in live if row[1] == b"define"]
 
 
 def as_utf8(contents: bytes) -> bytes:
@@ -108,17 +111,19 @@ def _uncommented(text: bytes) -> bytes:
 
 def _includes(rows: list[_Row]) -> Iterator[tuple[bytes, int]]:
     for row, state in _live_rows(rows):
-        directive, header, rest, _ = rows[row]
+        run, directive, header, rest, _ = rows[row]
         if state == _DEAD:
             continue
-        if mark := _MARKS.get(directive):
+        if run:
+            yield run.replace(b"\n#include ", b"\n?" if state else b"\n "), row
+        elif mark := _MARKS.get(directive):
             if operand := header or b" ".join(_uncommented(rest).split()):
-                yield (b"?" if state and mark == b" " else mark) + operand, row
+                yield b"\n" + (b"?" if state and mark == b" " else mark) + operand, row
         elif b"__has_include" in rest:
             for operand in _PROBES.findall(_uncommented(rest)):
                 # In a macro's body, a bare word is a parameter.
                 if directive != b"define" or operand.startswith((b"<", b'"')):
-                    yield b"*" + operand, row
+                    yield b"\n*" + operand, row
 
 
 def _live_rows(rows: list[_Row]) -> Iterator[tuple[int, int]]:
@@ -126,10 +131,10 @@ def _live_rows(rows: list[_Row]) -> Iterator[tuple[int, int]]:
     guard = _guard(rows)
     state = _LIVE
     enclosing: list[tuple[int, int]] = []  # the state outside each #if, and the best left for its next branch
-    for row, (directive, _, rest, _) in enumerate(rows):
-        if not directive or row == guard:
+    for row, (run, directive, _, rest, _) in enumerate(rows):
+        if not (run or directive) or row == guard:
             continue
-        if directive in _MARKS or directive == b"define":
+        if run or directive in _MARKS or directive == b"define":
             yield row, state
         elif directive == b"endif":
             state = enclosing.pop()[0] if enclosing else state
@@ -150,14 +155,15 @@ def _live_rows(rows: list[_Row]) -> Iterator[tuple[int, int]]:
 
 def _guard(rows: list[_Row]) -> int | None:
     """The position of an include guard's #ifndef, which is no condition on what follows it."""
-    directives = [(position, row) for position, row in enumerate(rows[:12]) if row[0]]
-    if len(directives) < 2 or directives[1][1][0] != b"define":
+    position = next((at for at, row in enumerate(rows) if row[0] or row[1]), 0)
+    if not rows or not rows[position][1].startswith(b"if"):
         return None
-    (position, first), (_, second) = directives[:2]
-    if not _GUARD.fullmatch(b"%s %s\n%s" % (first[0], _uncommented(first[2]), _uncommented(second[2]))):
+    first, second = rows[position], next((row for row in rows[position + 1 :] if row[0] or row[1]), rows[position])
+    opening = b"%s %s\n%s" % (first[1], _uncommented(first[3]), _uncommented(second[3]))
+    if second[1] != b"define" or not _GUARD.fullmatch(opening):
         return None
     depth = 0
-    for directive, _, _, _ in rows[position + 1 :]:
+    for _, directive, _, _, _ in rows[position + 1 :]:
         depth += directive.startswith(b"if") - (directive == b"endif")
         if depth < 0 or (depth == 0 and directive.startswith(b"el")):
             return None

@@ -42,7 +42,7 @@ class Lines:
         resolver = view.resolver
         unsure = {
             include
-            for include in self._tree.includes.get(path, ())
+            for include in self._tree.includes(path)
             if include[0] != lexer.PROBE
             and resolver.possible(path, include).doubt == AMBIGUOUS
             and not resolver.likely(path, [include])

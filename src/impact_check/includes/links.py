@@ -1,11 +1,19 @@
 """Follows a path through a snapshot's symbolic links, as the operating system would."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
+
+from msgspec import Struct
 
 from impact_check.model.paths import from_root
 
 MAX_LINKS = 40  # as on Linux; a longer chain is a loop, and leads nowhere
+
+
+class Links(Struct, frozen=True):
+    contents: dict[str, str | None]  # link: the file that holds its text
+    aliases: dict[str, list[str]]  # file or link: the links to files that lead through it
+    to_folder: dict[str, list[str]]  # folder: the links that lead to it
 
 
 def follow(path: str, links: Mapping[str, str], root: str, *, last: bool) -> tuple[str, list[str]] | None:
@@ -34,3 +42,16 @@ def follow(path: str, links: Mapping[str, str], root: str, *, last: bool) -> tup
 def _parts(path: str, root: str) -> list[str]:
     relative = from_root(root, path) if os.path.isabs(path) else path
     return [part for part in reversed(relative.split("/")) if part not in ("", ".")]
+
+
+def index_links(links: Mapping[str, str], files: Container[str], root: str) -> Links:
+    index = Links(dict.fromkeys(links), {}, {})
+    for link in links:
+        end, passed = follow(link, links, root, last=True) or (None, [])
+        if end is not None and end in files:
+            index.contents[link] = end
+            for step in (*passed[1:], end):
+                index.aliases.setdefault(step, []).append(link)
+        elif end is not None:
+            index.to_folder.setdefault(f"{end}/".lstrip("/"), []).extend(passed)
+    return index

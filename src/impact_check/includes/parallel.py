@@ -21,7 +21,7 @@ def map_files(
     """`files` maps paths to blob ids, and the result maps them to the function's answers."""
     answers: dict[str, T] = {}
     if len(files) >= FILES_WORTH_A_POOL and _cores() > 1:
-        for chunk in _in_pool(partial(_map_chunk, function, blobs.from_disk), list(files.items())):
+        for chunk in _in_pool(partial(_map_chunk, function, blobs.from_disk()), list(files.items())):
             answers.update(chunk)
             progress(task, len(answers), len(files))
     for path, contents in blobs.read({path: blob for path, blob in files.items() if path not in answers}):

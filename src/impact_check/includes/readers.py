@@ -10,20 +10,20 @@ from impact_check.model.graph import Readers
 def find_readers(includers: Mapping[str, Iterable[str]], roots: Mapping[str, int]) -> Readers:
     """A file's readers are those of its includers. All the files of a cycle have the same."""
     readers = Readers(roots)
-    included, number = includers.keys(), roots.get
+    included, rooted, number = includers.keys(), roots.keys(), roots.__getitem__
     above = {path: included & sources for path, sources in includers.items()}
     for cycle in _cycles_top_down(above):
-        direct = {number(path) for path in cycle}
-        inherited = []
+        numbers = BitMap()
         for path in cycle:
-            direct.update(map(number, includers[path]))
-            inherited += [readers[source] for source in above[path] if source in readers]
-        direct.discard(None)
-        numbers = BitMap(direct)  # type: ignore[arg-type]
-        for others in inherited:
-            numbers |= others
-        for path in cycle:
-            readers[path] = numbers
+            numbers.update(map(number, rooted & includers[path]))
+            if path in roots:
+                numbers.add(roots[path])
+            for source in above[path]:
+                if source in readers:
+                    numbers |= readers[source]
+        if numbers:
+            for path in cycle:
+                readers[path] = numbers
     return readers
 
 
@@ -37,6 +37,10 @@ def _cycles_top_down(above: Mapping[str, set[str]]) -> Iterator[list[str]]:
     waiting: list[str] = []
     for start in above:
         if start in low:
+            continue
+        if not above[start]:
+            low[start] = finished
+            yield [start]
             continue
         low[start] = 0
         waiting.append(start)

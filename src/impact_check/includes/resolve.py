@@ -1,14 +1,17 @@
 """From an include to the files that it names. Subclasses say what happens beyond the includer's folder."""
 
+import re
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from itertools import filterfalse
+from operator import methodcaller
 from posixpath import normpath
 
 from msgspec import Struct
 
 from impact_check.includes.generated import declared_products
-from impact_check.includes.lexer import NEXT, PROBE
+from impact_check.includes.lexer import ALWAYS, NEXT, PROBE
 from impact_check.includes.links import follow
 from impact_check.includes.tree import SourceTree
 from impact_check.model.paths import folder_of, name_of
@@ -30,11 +33,14 @@ class Name(Struct, gc=False):
     spelling: str
     quoted: bool
     plain: bool  # it can be joined to a folder as text
-    reading: Reading
+    reading: Reading | None = None  # found when first needed
     scopes: tuple[str, ...] = ()  # the folders whose files may find another candidate likely
+    in_scope: Callable[[str], str | None] | None = None  # which one, for an includer there
 
 
-_UNKNOWN = Name("", False, True, Reading(()))
+Groups = list[tuple[Reading, list[str]]]
+_NOTHING = Name("", False, True, Reading(()))
+_NOT_PLAIN = re.compile(r"(?:^|/)\.{0,2}(?:/|$)|:")
 
 
 class Resolver(ABC):
@@ -42,77 +48,88 @@ class Resolver(ABC):
         self.tree = tree
         self._names: dict[str, Name] = {}
         self._hits: dict[tuple[str, ...], Reading] = {}
-        self._link_names = {name_of(link) for links in tree.linked_folders.values() for link in links}
+        self._groups: dict[str, tuple[list[str], Groups]] = {}
+        self._link_names = {name_of(link) for links in tree.links.to_folder.values() for link in links}
         self._ignore_case = tree.scanner.blobs.ignore_case
 
     @abstractmethod
-    def _search(self, name: Name) -> None:
-        """Fills in the name's reading."""
+    def _search(self, name: Name) -> Reading: ...
 
     @abstractmethod
     def _search_next(self, includer: str, name: Name) -> Reading: ...
 
-    def _likely_in_scope(self, includer: str, name: Name) -> str | None:
-        return name.reading.likely
+    def learn_from(self, other: "Resolver") -> None:
+        """Shares the answers of a resolver whose tree has the same paths."""
+        self._names, self._hits, self._groups = other._names, other._hits, other._groups
 
     def possible(self, includer: str, include: str) -> Reading:
-        name = self._name(include)
+        name = self._names.get(include) or self._name(include)
         if include[0] == NEXT and name.spelling:
             return self._search_next(includer, name)
-        return (name.quoted and self._neighbour(folder_of(includer), name)) or name.reading
+        if name.quoted and (found := self._locate(folder_of(includer), name)):
+            return self._hits.get(found) or self._hit(found, name)
+        if not name.reading:
+            name.reading = self._search(name)
+        return name.reading
 
-    def readings(self, include: str, includers: list[str]) -> Iterable[tuple[Reading, list[str]]]:
+    def readings(self, include: str, includers: list[str]) -> Groups:
         """The files that hold one include, grouped by what it reads for them."""
-        name = self._name(include)
-        if not name.quoted and include[0] != NEXT:
-            return [(name.reading, includers)]
-        groups = defaultdict(list)
+        if len(includers) == 1 or (include[1] != '"' and include[0] != NEXT):
+            return [(self.possible(includers[0], include), includers)]
+        if (known := self._groups.get(include)) and known[0] is includers:
+            return known[1]
+        groups: dict[Reading, list[str]] = defaultdict(list)
+        folder = some = None
         for includer in includers:
-            groups[self.possible(includer, include)].append(includer)
-        return groups.items()
+            # Files come nearly in order, and those of one folder read the same.
+            if (beside := includer.rpartition("/")[0]) != folder or some is None or include[0] == NEXT:
+                folder, some = beside, groups[self.possible(includer, include)]
+            some.append(includer)
+        self._groups[include] = includers, (result := list(groups.items()))
+        return result
 
     def likely(self, includer: str, includes: Iterable[str]) -> list[str]:
-        """The likely target of each include that has one. This is the inner loop of every price."""
-        names, targets = self._names, []
+        """The likely target of each include that has one."""
+        targets = []
         for include in includes:
-            name = names.get(include) or self._name(include)
-            if include[0] in (NEXT, PROBE):
-                target = self.possible(includer, include).likely if include[0] == NEXT else None
-            elif name.quoted and (neighbour := self._neighbour(folder_of(includer), name)):
-                target = neighbour.likely
-            elif name.scopes and includer.startswith(name.scopes):
-                target = self._likely_in_scope(includer, name)
-            else:
-                target = name.reading.likely
-            if target:
+            reading, name = self.possible(includer, include), self._names[include]
+            scoped = name.in_scope and reading is name.reading and includer.startswith(name.scopes)
+            target = name.in_scope(includer) if name.in_scope and scoped else reading.likely
+            if target and include[0] != PROBE:
                 targets.append(target)
         return targets
 
+    def likely_by_target(self, include: str, includers: list[str]) -> Iterator[tuple[str, list[str]]]:
+        """The same for all the files that hold one include."""
+        for reading, some in self.readings(include, includers) if include[0] != PROBE else ():
+            name = self._names[include]
+            if name.in_scope and reading is name.reading:
+                in_scope = methodcaller("startswith", name.scopes)
+                for includer in filter(in_scope, some):
+                    if target := name.in_scope(includer):
+                        yield target, [includer]
+                some = list(filterfalse(in_scope, some))
+            if reading.likely and some:
+                yield reading.likely, some
+
     def _name(self, include: str) -> Name:
-        if name := self._names.get(include):
-            return name
-        if include[0] != " ":
-            name = self._name(" " + include[1:])
+        if include[0] != ALWAYS:
+            name = self._names.get(ALWAYS + include[1:]) or self._name(ALWAYS + include[1:])
         elif include[1] in '<"' and len(include) > 3:
             spelling = include[2:-1].replace("\\", "/")
-            parts = spelling.split("/")
-            plain = {"", ".", ".."}.isdisjoint(parts) and self._link_names.isdisjoint(parts) and ":" not in spelling
-            name = Name(spelling, include[1] == '"', plain, _UNKNOWN.reading)
-            self._search(name)
+            linked = self._link_names and not self._link_names.isdisjoint(spelling.split("/"))
+            name = Name(spelling, include[1] == '"', not linked and not _NOT_PLAIN.search(spelling))
         else:
-            name = _UNKNOWN
+            name = _NOTHING
         self._names[include] = name
         return name
-
-    def _neighbour(self, folder: str, name: Name) -> Reading | None:
-        return self._hit(found, name) if (found := self._locate(folder, name)) else None
 
     def _locate(self, folder: str, name: Name) -> tuple[str, ...] | None:
         """The file that the name leads to from a folder, then the links to folders that it passes."""
         tree, passed = self.tree, list[str]()
         path = folder + name.spelling
         if not name.plain:
-            start = name.spelling if name.spelling.startswith("/") or name.spelling[1:2] == ":" else path
+            start = name.spelling if is_absolute(name) else path
             path, passed = follow(start, tree.snapshot.links, tree.scanner.blobs.root, last=False) or ("", [])
         if path in tree.files:
             return (path, *passed)
@@ -133,7 +150,7 @@ class Resolver(ABC):
 
     def _inputs(self, name: Name) -> list[str]:
         """The files from which a header of this name is generated."""
-        inputs = self.tree.made_from.get(name_of(name.spelling).lower(), [])
+        inputs = self.tree.made_from.get(name.spelling.rpartition("/")[2].lower(), [])
         if len(inputs) > 1:
             folder = "/" + folder_of(tidy(name.spelling))
             return [path for path in inputs if ("/" + folder_of(path)).endswith(folder)] or inputs
@@ -147,3 +164,7 @@ def tidy(spelling: str) -> str:
 
 def external(name: Name) -> str:
     return f"<{name.spelling}>"
+
+
+def is_absolute(name: Name) -> bool:
+    return not name.plain and (name.spelling.startswith("/") or name.spelling[1:2] == ":")

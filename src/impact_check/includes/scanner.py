@@ -1,7 +1,7 @@
 """Lexes each blob once, ever. A record is the blob's size and then its includes, one a line."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from itertools import islice
 
@@ -16,7 +16,7 @@ _SPARE_RECORDS = 30_000  # kept beyond those in use, for other branches
 
 
 def _record(contents: bytes) -> str:
-    return (b"%d\n%s" % (len(contents), lexer.includes(contents))).rstrip(b"\n").decode(errors="surrogateescape")
+    return (b"%d%s" % (len(contents), lexer.includes(contents))).decode(errors="surrogateescape")
 
 
 class Scanner:
@@ -37,19 +37,19 @@ class Scanner:
                 self.cache.drop(key)
         return records
 
-    def scan(self, files: Mapping[str, str]) -> dict[str, str]:
-        """From paths and blob ids to paths and records."""
-        records = self._records
-        unknown = {blob: path for path, blob in files.items() if blob not in records}
-        if unknown:
-            paths = {path: blob for blob, path in unknown.items()}
-            scanned = map_files(_record, paths, self.blobs, self.progress, "Scanning")
-            new = {paths[path]: record for path, record in scanned.items()}
+    def scan(self, paths: list[str], blob_ids: Mapping[str, str]) -> dict[str, str]:
+        """Each file's record."""
+        records, blobs = self._records, list(map(blob_ids.__getitem__, paths))
+        if not all(map(records.__contains__, blobs)):
+            unknown = {blob: path for path, blob in zip(paths, blobs, strict=True) if blob not in records}
+            files = dict(zip(unknown.values(), unknown, strict=True))
+            scanned = map_files(_record, files, self.blobs, self.progress, "Scanning")
+            new = dict(zip(map(files.__getitem__, scanned), scanned.values(), strict=True))
             records.update(new)
             self._unsaved.update(new)
-        return {path: records[blob] for path, blob in files.items()}
+        return dict(zip(paths, map(records.__getitem__, blobs), strict=True))
 
-    def save(self, in_use: Collection[str]) -> None:
+    def save(self, in_use: Iterable[str]) -> None:
         if not self._unsaved:
             return
         records, replaced = self._unsaved, []

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 from impact_check.includes.guess import GuessingResolver
-from impact_check.includes.resolve import DOUBTFUL, Name, Reading, Resolver, external
+from impact_check.includes.resolve import DOUBTFUL, Name, Reading, Resolver, external, is_absolute
 from impact_check.includes.standard import STANDARD_HEADERS
 from impact_check.includes.tree import SourceTree
 from impact_check.model.sources import SearchPath
@@ -15,14 +15,16 @@ class SearchingResolver(Resolver):
         self._path, self._guesser = search, guesser
         self._angle = search.before_system + search.after_system
 
-    def _search(self, name: Name) -> None:
-        name.reading = self._first(name, self._path.quoted + self._angle if name.quoted else self._angle)
+    def _search(self, name: Name) -> Reading:
+        reading = self._first(name, self._path.quoted + self._angle if name.quoted else self._angle)
         if name.quoted and self._path.ancestors:
             roots, _ = self._guesser.candidates(name)
-            if beside := [path for path in roots if path not in name.reading.targets]:
-                found = name.reading.likely != external(name)
-                likely = name.reading.likely if found or len(beside) > 1 else beside[0]
-                name.reading = Reading((*name.reading.targets, *beside), DOUBTFUL, likely)
+            if beside := [path for path in roots if path not in reading.targets]:
+                found = reading.likely != external(name)
+                return Reading(
+                    (*reading.targets, *beside), DOUBTFUL, reading.likely if found or beside[1:] else beside[0]
+                )
+        return reading
 
     def _search_next(self, includer: str, name: Name) -> Reading:
         """The search resumes after the folder in which the includer was found, which may be any above it."""
@@ -34,10 +36,9 @@ class SearchingResolver(Resolver):
         return Reading(tuple(targets), DOUBTFUL, readings[0].likely)
 
     def _first(self, name: Name, folders: tuple[str, ...]) -> Reading:
-        absolute = ("",) if name.spelling.startswith("/") or ":" in name.spelling else ()
-        for folder in absolute or folders:
+        for folder in ("",) if is_absolute(name) else folders:
             if found := self._locate(folder, name):
-                hit = self._hit((*found, *self.tree.linked_folders.get(folder, ())), name)
+                hit = self._hit((*found, *self.tree.links.to_folder.get(folder, ())), name)
                 if folder in self._path.after_system and name.spelling in STANDARD_HEADERS:
                     return Reading((*hit.targets, external(name), *self._shadows), DOUBTFUL, external(name))
                 return hit

@@ -7,20 +7,21 @@ the indexes are shared between trees, and never altered.
 import copy
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from itertools import filterfalse
 from typing import Self
 
 from impact_check.includes import generated
-from impact_check.includes.links import follow
+from impact_check.includes.links import Links, index_links
 from impact_check.includes.scanner import Scanner
 from impact_check.model.change import Snapshot
-from impact_check.model.paths import HEADER_SUFFIXES, nothing
+from impact_check.model.paths import is_header, nothing
 from impact_check.model.sources import Layout
 
 Index = dict[str, list[str]]
 COMPUTED = ""  # the name under which includes through a macro are indexed
 
 
-def named_by(include: str) -> str:
+def _named_by(include: str) -> str:
     """The lower-case base name that an include asks for."""
     if include[1] not in '<"':
         return COMPUTED
@@ -30,12 +31,12 @@ def named_by(include: str) -> str:
 def _patched(index: Index, removed: Mapping[str, Collection[str]], added: Index) -> Index:
     if not index:
         return dict(added)
-    index = index.copy()
+    patched = index.copy() if removed or added else index
     for key in removed.keys() | added.keys():
         gone = set(removed.get(key, ()))
-        if values := [value for value in index.pop(key, ()) if value not in gone] + added.get(key, []):
-            index[key] = values
-    return index
+        if values := [*filterfalse(gone.__contains__, patched.pop(key, ())), *added.get(key, ())]:
+            patched[key] = values
+    return patched
 
 
 def _by_name(paths: Iterable[str]) -> Index:
@@ -45,136 +46,125 @@ def _by_name(paths: Iterable[str]) -> Index:
     return index
 
 
+def _by_include(records: Mapping[str, str]) -> Index:
+    index = defaultdict(list)
+    for path, record in records.items():
+        for include in record.split("\n")[1:]:
+            index[include].append(path)
+    return index
+
+
 class SourceTree:
     def __init__(self, scanner: Scanner, layout: Layout, built: Collection[str]) -> None:
         """An empty tree. `built` are the units that a compile database lists."""
         self.scanner, self.layout, self._built = scanner, layout, built
         self.snapshot = Snapshot({})
-        self.files: dict[str, str] = {}  # untracked ones too, with no blob id
+        self.links = Links({}, {}, {})
+        self.files: dict[str, str] = {}  # with their blob ids; an untracked one gets its id when it is scanned
         self.sources: list[str] = []  # the tracked files that the policy calls units
-        self.blobs: dict[str, str] = {}  # of the scanned files
-        self.sizes: dict[str, int] = {}
-        self.includes: Index = {}
+        self.records: dict[str, str] = {}  # of the scanned files
         self.by_name: Index = {}  # name: files
         self.made_from: Index = {}  # name: the files that such a header is generated from
         self.users: Index = {}  # include: files
         self.spellings: Index = {}  # name: includes
-        self.aliases: Index = {}  # file or link: the links to files that lead through it
-        self.linked_folders: Index = {}  # folder: the links to it
 
     def updated(self, snapshot: Snapshot, touched: Iterable[str] | None = None) -> Self:
         """The tree of a snapshot that differs from this one's only in the touched paths."""
         tree = copy.copy(self)
-        untracked = snapshot.fresh | snapshot.ambient
-        tree.snapshot = snapshot
-        tree.files = dict.fromkeys(untracked, "") | snapshot.files if untracked else snapshot.files
-        stale = list(tree.files if touched is None else {*touched, *self.snapshot.links, *snapshot.links})
-        added = [path for path in stale if path in tree.files and path not in self.files]
-        removed = [path for path in stale if path not in tree.files]
-        if added or removed:
-            tree.by_name = _patched(self.by_name, _by_name(removed), _by_name(added))
-            tree.made_from = _patched(self.made_from, self._by_product(removed), self._by_product(added))
+        tree.snapshot, tree.files, tree.records = snapshot, snapshot.files, self.records.copy()
+        if untracked := snapshot.fresh | snapshot.ambient:
+            known = {path: self.files[path] for path in self.snapshot.ambient & snapshot.ambient}
+            tree.files = dict.fromkeys(untracked, "") | known | snapshot.files
+        tree.links = index_links(snapshot.links, tree.files, self.scanner.blobs.root)
 
-        present = [path for path in stale if path in tree.files] if removed else stale
+        removed: list[str] = []
+        present = added = list(tree.files)
+        if touched is not None:
+            stale = {*touched, *self._relinked(tree, touched)}
+            present, removed = sorted(tree.files.keys() & stale), sorted(self.files.keys() & stale - tree.files.keys())
+            added = [path for path in present if path not in self.files]
+            forgotten = {path: tree.records.pop(path) for path in self.records.keys() & stale}
+            tree.users = _patched(self.users, _by_include(forgotten), {})
+        tree.by_name = _patched(self.by_name, _by_name(removed), _by_name(added))
+        tree.made_from = _patched(self.made_from, self._by_product(removed), self._by_product(added))
+
+        own = list(filterfalse(untracked.__contains__, present)) if untracked else present
         if self.layout.is_excluded is not nothing:
-            included = [path for path in present if not self.layout.is_excluded(path)]
-        else:
-            included = present
-        sources = [path for path in filter(self.layout.is_unit, included) if path in snapshot.files]
-        unchanged = set(self.sources).difference(stale)
-        tree.sources = sorted([path for path in self.sources if path in unchanged] + sources)
-
-        tree._forget(stale)
-        headers = [path for path in included if path.endswith(HEADER_SUFFIXES) and path in snapshot.files]
-        named = [path for path in present if self._is_wanted(path)] if self.spellings or self._built else []
-        tree._scan([*sources, *headers, *named], tree._follow_links())
+            own = list(filterfalse(self.layout.is_excluded, own))
+        sources = list(filter(self.layout.is_unit, own))
+        if touched is None or added or removed or snapshot.fresh != self.snapshot.fresh:
+            tree.sources = sorted([*filterfalse({*removed, *present}.__contains__, self.sources), *sources])
+        named = filter(self._is_wanted, present) if self.records else tree.files.keys() & self._built
+        tree._scan([*sources, *filter(is_header, own), *named])
         return tree
 
     def require(self, includes: Iterable[str]) -> None:
         """Scans what includes that stand in no file may name: forced ones, and the values of macros."""
-        self._scan(self._namesakes({named_by(include) for include in includes}), self._follow_links())
+        self._scan(self._namesakes({_named_by(include) for include in includes}))
+
+    def includes(self, path: str) -> list[str]:
+        return self.records.get(path, "").split("\n")[1:]
+
+    def size(self, path: str) -> int:
+        return 0 if path in self.snapshot.ambient else int(self.records.get(path, "0").partition("\n")[0])
 
     def names(self, paths: Collection[str]) -> set[str]:
         """The names under which an include could reach any of the files."""
-        return {path.rpartition("/")[2].lower() for path in paths}.union(self._by_product(paths))
+        names = {path.rpartition("/")[2].lower() for path in paths}
+        return names.union(self._by_product(paths)) if self.made_from else names
+
+    def blobs(self, paths: Iterable[str]) -> dict[str, str]:
+        """The files that hold the text of those paths that are scanned, with their ids."""
+        holders = (self.links.contents.get(path, path) for path in paths if path in self.records)
+        return {path: self.files[path] for path in holders if path}
 
     def contents(self, path: str) -> bytes:
-        source = self._follow_links().get(path, path) if path in self.snapshot.links else path
-        if path not in self.blobs or source is None:
-            return b""
-        return next(self.scanner.blobs.read({source: self.blobs[path]}))[1]
+        return b"".join(contents for _, contents in self.scanner.blobs.read(self.blobs([path])))
+
+    def _relinked(self, tree: Self, touched: Iterable[str]) -> list[str]:
+        """The links whose text may be another in the new tree."""
+        if self.snapshot.links != tree.snapshot.links:
+            return [*self.snapshot.links, *tree.snapshot.links]
+        return [link for side in (self, tree) for path in touched for link in side.links.aliases.get(path, ())]
 
     def _is_wanted(self, path: str) -> bool:
-        if path in self._built or path in self.includes:
-            return True
-        return bool(self.spellings and self.spellings.keys() & self.names([path]))
+        names = self.names([path]).union(self._by_product([path]))
+        return path in self._built or path in self.records or bool(self.spellings.keys() & names)
 
-    def _by_product(self, paths: Collection[str]) -> Index:
+    def _by_product(self, paths: Iterable[str]) -> Index:
         index = defaultdict(list)
-        if not self.layout.generated:
-            paths = [path for path in paths if path.endswith(generated.TEMPLATE_SUFFIXES)]
-        for path in paths:
+        for path in paths if self.layout.generated else filter(generated.is_template, paths):
             for product in generated.products(path, self.layout):
                 index[product.lower()].append(path)
         return index
 
     def _namesakes(self, names: Collection[str]) -> list[str]:
-        return [path for index in (self.by_name, self.made_from) for name in names for path in index.get(name, ())]
+        indexes = self.by_name, self.made_from
+        return [path for index in indexes for name in index.keys() & names for path in index[name]]
 
-    def _follow_links(self) -> dict[str, str | None]:
-        """Indexes the links, and gives the file that holds each one's contents."""
-        links = self.snapshot.links
-        targets: dict[str, str | None] = dict.fromkeys(links)
-        self.aliases, self.linked_folders = {}, {}
-        for link in links:
-            end, passed = follow(link, links, self.scanner.blobs.root, last=True) or (None, [])
-            if end in self.files:
-                targets[link] = end
-                for step in (*passed[1:], end):
-                    self.aliases.setdefault(step, []).append(link)
-            elif end is not None:
-                self.linked_folders.setdefault(f"{end}/".lstrip("/"), []).extend(passed)
-        return targets
-
-    def _forget(self, paths: list[str]) -> None:
-        self.blobs, self.sizes, self.includes = self.blobs.copy(), self.sizes.copy(), self.includes.copy()
-        used = defaultdict(list)
-        for path in self.includes.keys() & paths if self.includes else ():
-            del self.blobs[path], self.sizes[path]
-            for include in self.includes.pop(path):
-                used[include].append(path)
-        self.users = _patched(self.users, used, {})
-
-    def _scan(self, paths: list[str], link_targets: dict[str, str | None]) -> None:
+    def _scan(self, paths: list[str]) -> None:
         """Scans the files, then whatever bears a name that they include, whatever its suffix, and so on."""
-        sizes, includes, identify = self.sizes, self.includes, self.scanner.blobs.identify
-        while paths := [path for path in dict.fromkeys(paths) if path not in includes]:
-            # A linked header has its target's text, but looks for its includes beside the link.
-            linked = {path: link_targets[path] for path in link_targets.keys() & paths}
-            wanted = [linked.get(path, path) for path in paths] if linked else paths
-            blobs = {path: self.files[path] or identify(path) for path in wanted if path}
-            records = self.scanner.scan(blobs)
-            for link, target in linked.items():
-                records[link], blobs[link] = (records[target], blobs[target]) if target else ("0", "")
-            used = defaultdict(list)
-            for path in paths:
-                size, *found = records[path].split("\n")
-                sizes[path], includes[path] = int(size), found
-                for include in found:
-                    used[include].append(path)
-            sizes.update(dict.fromkeys(self.snapshot.ambient.intersection(paths), 0))  # not the repository's
-            self.blobs.update(zip(paths, map(blobs.__getitem__, paths), strict=True))
-            for path in self._generator_inputs(paths):
-                for include in generated.imports(self.contents(path)):
-                    includes[path].append(include)
-                    used[include].append(path)
-
-            spelled = defaultdict(list)
-            for include in used.keys() - self.users.keys():
-                spelled[named_by(include)].append(include)
+        while paths := list(filterfalse(self.records.__contains__, paths)):
+            records = self._read(paths)
+            self.records.update(records)
+            used, spelled = _by_include(records), defaultdict(list)
+            for include in filterfalse(self.users.__contains__, used):
+                spelled[_named_by(include)].append(include)
             self.users = _patched(self.users, {}, used)
             self.spellings = _patched(self.spellings, spelled, spelled)
-            paths = self._namesakes(spelled)
+            paths = self._namesakes(spelled.keys())
 
-    def _generator_inputs(self, paths: list[str]) -> list[str]:
-        return list(dict.fromkeys(path for matches, _ in self.layout.generated for path in filter(matches, paths)))
+    def _read(self, paths: list[str]) -> dict[str, str]:
+        # A linked header has its target's text, but looks for its includes beside the link.
+        linked = {path: self.links.contents[path] for path in self.links.contents.keys() & paths}
+        holders = [*filterfalse(linked.__contains__, paths), *filter(None, linked.values())] if linked else paths
+        if self.files is not self.snapshot.files:
+            self.files.update({path: self.scanner.blobs.identify(path) for path in holders if not self.files[path]})
+        records = self.scanner.scan(holders, self.files)
+        records.update({link: records[target] if target else "0" for link, target in linked.items()})
+        for target in set(filter(None, linked.values())).intersection(self.records):
+            del records[target]
+        inputs = {path for matches, _ in self.layout.generated for path in filter(matches, records.keys() - linked)}
+        for path, contents in self.scanner.blobs.read({path: self.files[path] for path in inputs}):
+            records[path] = "\n".join([records[path], *generated.imports(contents)])
+        return records

@@ -10,7 +10,7 @@ from impact_check.includes.readers import find_readers
 from impact_check.includes.resolve import AMBIGUOUS, SURE, Reading
 from impact_check.includes.tree import Index
 from impact_check.includes.view import View
-from impact_check.model.graph import Dependents
+from impact_check.model.graph import Dependents, Readers
 
 
 def find_dependents(view: View, paths: Collection[str], roots: Mapping[str, int], *, by_name: bool) -> Dependents:
@@ -18,21 +18,26 @@ def find_dependents(view: View, paths: Collection[str], roots: Mapping[str, int]
     edges = Incoming(view, None if by_name else view.closure(roots))
     above = edges.above(paths)
     groups = edges.groups.keys() & above
-    settled = _spread(paths, edges.all, set(groups)) if groups else above
+    settled = _spread(paths, edges.all, groups) if groups else above
     uses = Counter[str]()
     for group in groups:
-        uses[edges.groups[group]] += len(edges.all[group]) - sum(map(settled.__contains__, edges.all[group]))
+        uses[edges.groups[group]] += len(edges.all[group]) * (not settled.issuperset(edges.all[group]))
 
     def numbers(files: set[str]) -> BitMap:
-        return BitMap(map(roots.__getitem__, roots.keys() & files))
+        return BitMap(list(map(roots.__getitem__, roots.keys() & files)))
 
-    return Dependents(
-        find_readers({node: edges.all[node] for node in edges.all.keys() & above}, roots),
-        {path: edges.files_including(path) for path in paths},
-        numbers(_spread(paths, edges.sure, set())),
-        numbers(settled),
-        +uses,
-    )
+    def readers() -> Readers:
+        return find_readers({node: edges.all[node] for node in edges.all.keys() & above}, roots)
+
+    result = Dependents(readers, above, numbers(_spread(paths, edges.sure, set())), numbers(settled), +uses)
+    result.includers = {path: edges.files_including(path) for path in paths}
+    # With one included file among the paths, whatever else is above them reads that file.
+    included = edges.all.keys() & paths
+    if len(included) == 1 and (len(paths) == 1 or roots.keys().isdisjoint(set(paths) - included)):
+        result.reading = {path: numbers(above if path in included else {path}) for path in paths}
+    else:
+        result.reading = {path: result.readers[path] for path in paths}
+    return result
 
 
 def _spread(starts: Iterable[str], sources: Index, barred: set[str]) -> set[str]:
@@ -58,7 +63,7 @@ class Incoming:
         self._unresolved = self._tree.spellings.copy() if within is None else {}
         users: Index = defaultdict(list)
         for path in within or ():
-            for include in self._tree.includes.get(path, ()):
+            for include in self._tree.includes(path):
                 users[include].append(path)
         for include, includers in users.items():
             self._add(include, includers)
@@ -68,11 +73,11 @@ class Incoming:
 
     def above(self, paths: Iterable[str], limit: int | None = None) -> set[str]:
         """The paths and all that leads to them. It stops early once that is more than the limit."""
-        found = set(level := set(paths))
+        found, users = set(level := set(paths)), self._tree.users
         while level and (limit is None or len(found) <= limit):
             for name in self._unresolved.keys() & self._tree.names(level) if self._unresolved else ():
-                for include in self._unresolved.pop(name):
-                    self._add(include, self._tree.users.get(include, []))
+                for include in users.keys() & self._unresolved.pop(name):
+                    self._add(include, users[include])
             level = set().union(*map(self.all.__getitem__, self.all.keys() & level)) - found
             found |= level
         return found
@@ -83,7 +88,7 @@ class Incoming:
         return (sources - groups).union(*map(self.all.__getitem__, groups))
 
     def _add(self, include: str, includers: list[str]) -> None:
-        for reading, some in self._resolver.readings(include, includers) if includers else ():
+        for reading, some in self._resolver.readings(include, includers):
             self._link(include, reading, some)
 
     def _link(self, include: str, reading: Reading, includers: list[str]) -> None:

@@ -1,7 +1,7 @@
 """The graph as the units that share one search path see it. Edges are resolved when they are asked for."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 
 from msgspec import Struct
@@ -9,8 +9,11 @@ from msgspec import Struct
 from impact_check.includes.readers import find_readers
 from impact_check.includes.resolve import Reading, Resolver
 from impact_check.includes.tree import Index
-from impact_check.model.graph import Reach
+from impact_check.model.graph import Reach, Readers
 from impact_check.model.walk import walk
+
+_MOST = 8  # Roots that are over an eighth of the files read most of the rest.
+_FEW = 100  # Patching the twin's edges for more files than this is slower than resolving them.
 
 
 class Implied(Struct, frozen=True, order=True, array_like=True):
@@ -22,10 +25,29 @@ class Implied(Struct, frozen=True, order=True, array_like=True):
     operand: str = ""  # the macro, as written
 
 
+class _Includes(Mapping[str, Sequence[str]]):
+    """What each file that is read includes, resolved only when it is asked for."""
+
+    def __init__(self, readers: Readers, targets_of: Callable[[str], list[str]]) -> None:
+        self._read, self._targets_of = {**readers.roots, **readers}, targets_of
+
+    def __getitem__(self, path: str) -> Sequence[str]:
+        if path not in self._read:
+            raise KeyError(path)
+        return self._targets_of(path)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._read)
+
+    def __len__(self) -> int:
+        return len(self._read)
+
+
 class View:
     def __init__(self, resolver: Resolver, implied: Mapping[str, list[Implied]]) -> None:
         self.resolver, self.tree, self.implied = resolver, resolver.tree, implied
         self._likely: dict[str, list[str]] = {}
+        self._includers: Index | None = None
         self._twin: View | None = None
         self._differing: Collection[str] = ()
 
@@ -34,13 +56,14 @@ class View:
         self._twin, self._differing = twin, differing
 
     def forget(self, paths: Iterable[str]) -> None:
+        self._includers = None
         for path in paths:
             self._likely.pop(path, None)
 
     def likely(self, path: str) -> list[str]:
         view = self if self._twin is None or path in self._differing else self._twin
         if (targets := view._likely.get(path)) is None:
-            targets = view._likely[path] = view.resolver.likely(path, view.tree.includes.get(path, ()))
+            targets = view._likely[path] = view.resolver.likely(path, view.tree.includes(path))
             for implied in view.implied.get(path, ()):
                 targets += view.resolver.likely(implied.origin, [implied.include] * implied.likely)
         return targets
@@ -49,6 +72,9 @@ class View:
         return list(chain.from_iterable(reading.targets for reading in self._readings(path)))
 
     def reach(self, roots: Mapping[str, int], targets_of: Callable[[str], list[str]] | None = None) -> Reach:
+        if targets_of is None and len(roots) * _MOST > len(self.tree.records):
+            readers = find_readers(self._all_likely_includers(), roots)
+            return Reach(readers, _Includes(readers, self.likely))
         targets_of = targets_of or self.likely
         queue = list(zip(roots, map(targets_of, roots), strict=True))
         includers: Index = defaultdict(list)
@@ -59,6 +85,25 @@ class View:
                     queue.append((target, targets_of(target)))
                 sources.append(path)
         return Reach(find_readers(includers, roots), dict(queue))
+
+    def _all_likely_includers(self) -> Index:
+        """There are ten times fewer names than includes, so the whole graph is quickest resolved by name."""
+        if self._twin and len(self._differing) <= _FEW:
+            includers = self._twin._all_likely_includers().copy()
+            for path in self._differing:
+                old, new = set(self._twin.likely(path)), set(self.likely(path))
+                includers.update({target: [p for p in includers[target] if p != path] for target in old - new})
+                includers.update({target: [*includers.get(target, ()), path] for target in new - old})
+            return includers
+        if self._includers is None:
+            self._includers = includers = defaultdict(list)
+            for include, users in self.tree.users.items():
+                for target, some in self.resolver.likely_by_target(include, users):
+                    includers[target] += some
+            for path in self.implied:
+                for target in self.likely(path):
+                    includers[target].append(path)
+        return self._includers
 
     def closure(self, roots: Iterable[str], limit: int | None = None) -> Collection[str]:
         """Every file that the roots may read. A reading that many includes share is followed once."""
@@ -73,7 +118,7 @@ class View:
         return walk(roots, onward, limit)
 
     def _readings(self, path: str) -> Iterator[Reading]:
-        for include in self.tree.includes.get(path, ()):
+        for include in self.tree.includes(path):
             yield self.resolver.possible(path, include)
         for implied in self.implied.get(path, ()):
             yield self.resolver.possible(implied.origin, implied.include)

@@ -1,7 +1,7 @@
 """All the views of one snapshot: one for each search path in a compile database, and one that guesses."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from pyroaring import BitMap
 
@@ -16,8 +16,10 @@ from impact_check.model.sources import Build, SearchPath
 
 
 class Views:
-    def __init__(self, tree: SourceTree, build: Build | None, newcomers: Collection[str]) -> None:
-        """`newcomers` are files that a compile database may be too old to list."""
+    def __init__(
+        self, tree: SourceTree, build: Build | None, newcomers: Collection[str], kin: "Views | None" = None
+    ) -> None:
+        """A compile database may be too old to list the `newcomers`. `kin` has resolved some names already."""
         self.tree, self.build = tree, build
         self.implied: dict[str, list[Implied]] = defaultdict(list)
         self._guesser = GuessingResolver(tree)
@@ -25,6 +27,10 @@ class Views:
         self.by_search: dict[SearchPath | None, View] = {None: self.guessing}
         self._of_unit: dict[str, list[View]] = {}
         self.units = self._from_build(build, newcomers) if build else tree.sources
+        if kin and kin.tree.by_name is tree.by_name and kin.tree.snapshot.links == tree.snapshot.links:
+            for search, view in self.by_search.items():
+                if search in kin.by_search:
+                    view.resolver.learn_from(kin.by_search[search].resolver)
         if forced := [Implied("", f' "{header}"') for header in tree.layout.force_includes]:
             self.imply(dict.fromkeys(self.units, forced))
 
@@ -55,36 +61,49 @@ class Views:
             view.forget(implied)
 
     def dependents(self, paths: Iterable[str], roots: Mapping[str, int]) -> Dependents:
-        aliases = {path: [path, *self.tree.aliases.get(path, ())] for path in paths}
+        links = self.tree.links
+        aliases = {path: [path, *links.aliases.get(path, ())] for path in paths}
         starts = {name for names in aliases.values() for name in names}
         # A link to a folder stands in the middle of a spelling, where the index by name does not see it.
-        by_name = all(starts.isdisjoint(links) for links in self.tree.linked_folders.values())
-        result = Dependents(Readers(roots), defaultdict(set), BitMap(), BitMap(), Counter())
-        for view, some in self.split(roots, every_search=True):
-            part = find_dependents(view, starts, some, by_name=by_name and view is self.guessing)
-            result.readers.absorb(part.readers)
-            result.certain.update(part.certain)
-            result.settled.update(part.settled)
-            result.ambiguous.update(part.ambiguous)
+        by_name = all(starts.isdisjoint(some) for some in links.to_folder.values())
+        parts = [
+            find_dependents(view, starts, some, by_name=by_name and view is self.guessing)
+            for view, some in self.split(roots, every_search=True)
+        ]
+        if len(parts) == 1 and starts == aliases.keys():
+            return parts[0]
+
+        def readers() -> Readers:
+            merged = Readers(roots)
+            for part in parts:
+                merged.absorb(part.readers)
+            merged.update({path: whole.reading[path] for path, names in aliases.items() if names[1:]})
+            return merged
+
+        whole = Dependents(readers, set(), BitMap(), BitMap(), Counter())
+        whole.reading, whole.includers = {path: BitMap() for path in aliases}, {path: set() for path in aliases}
+        for part in parts:
+            whole.files |= part.files
+            whole.certain |= part.certain
+            whole.settled |= part.settled
+            whole.ambiguous += part.ambiguous
             for path, names in aliases.items():
-                result.includers[path].update(*(part.includers[name] for name in names))
-        for path, names in aliases.items():
-            if len(names) > 1:
-                result.readers[path] = BitMap.union(*(result.readers[name] for name in names))
-        return result
+                for name in names:
+                    whole.reading[path] |= part.reading[name]
+                    whole.includers[path] |= part.includers[name]
+        return whole
 
     def reach(self, roots: Mapping[str, int]) -> Reach:
         parts = [view.reach(some) for view, some in self.split(roots, every_search=False)]
         if len(parts) == 1:
             return parts[0]
-        whole = Reach(Readers(roots), {})
+        readers, includes = Readers(roots), dict[str, Sequence[str]]()
         for part in parts:
-            whole.readers.absorb(part.readers)
+            readers.absorb(part.readers)
             for path, targets in part.includes.items():
-                known = whole.includes.setdefault(path, targets)
-                if known != targets:
-                    whole.includes[path] = list(dict.fromkeys([*known, *targets]))
-        return whole
+                if (known := includes.setdefault(path, targets)) != targets:
+                    includes[path] = list(dict.fromkeys([*known, *targets]))
+        return Reach(readers, includes)
 
     def _from_build(self, build: Build, newcomers: Collection[str]) -> list[str]:
         tree, forced = self.tree, defaultdict[str, list[Implied]](list)

@@ -20,6 +20,9 @@ class Selection(Struct, frozen=True):
     revision: str | None = None  # REV, A..B or A...B
     staged: bool = False
     files: tuple[str, ...] = ()
+    # A hook or a CI job works out its own base. `revision`, if there is one, is then the head.
+    base: str | None = None  # the id of a commit or tree
+    label: str = ""  # how reports name that range
 
 
 class Change(Struct, frozen=True):
@@ -53,9 +56,8 @@ class Blobs(Protocol):
     root: str
     ignore_case: bool
 
-    @property
     def from_disk(self) -> Callable[[str, str], bytes | None]:
-        """Reads a blob if the file on disk holds it. It can be sent to another process."""
+        """For a large scan: reads a blob if the file on disk holds it. It can be sent to another process."""
 
     def read(self, files: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
         """Each path with its contents, in any order."""

@@ -6,6 +6,7 @@ never too low. The *likely* one follows it to one file or none, and is fit for p
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 from typing import Protocol, Self
 
 from msgspec import Struct
@@ -55,17 +56,27 @@ class Reach(Struct, frozen=True):
     """Everything that some roots read, in the likely reading."""
 
     readers: Readers
-    includes: dict[str, Sequence[str]]  # each file that is read: what it includes
+    includes: Mapping[str, Sequence[str]]  # each file that is read: what it includes
 
 
-class Dependents(Struct, frozen=True):
+class Dependents:
     """Everything that reads some files, in the possible reading."""
 
-    readers: Readers
-    includers: dict[str, set[str]]  # of the files asked about
-    certain: BitMap  # roots that get there through unconditional, resolved includes alone
-    settled: BitMap  # roots that get there through no ambiguous name
-    ambiguous: Counter[str]  # the ambiguous names on the way: how many other files use each
+    def __init__(
+        self, readers: Callable[[], Readers], files: set[str], certain: BitMap, settled: BitMap, ambiguous: Counter[str]
+    ) -> None:
+        self._find_readers = readers
+        self.files = files  # all that leads to them
+        self.certain = certain  # the roots that get there through unconditional, resolved includes alone
+        self.settled = settled  # the roots that get there through no ambiguous name
+        self.ambiguous = ambiguous  # the ambiguous names that other roots need, and how much each is used
+        self.reading: dict[str, BitMap] = {}  # for each file asked about, the roots that read it
+        self.includers: dict[str, set[str]] = {}  # and the files that include it
+
+    @cached_property
+    def readers(self) -> Readers:
+        """Of every file on the way."""
+        return self._find_readers()
 
 
 class Graph(Protocol):
@@ -89,6 +100,12 @@ class Graph(Protocol):
 
     def hops(self, path: str, *, likely: bool) -> list[Hop]:
         """Each include of the file, once for each target, in the order of their lines."""
+
+    def rewired(self, other: Self) -> Collection[str]:
+        """At least the files whose includes lead elsewhere in the other graph."""
+
+    def aliases(self, path: str) -> Sequence[str]:
+        """The symbolic links through which the file can be read."""
 
     def covers(self, other: Self) -> bool:
         """True only if this graph has every edge that the other has. False where that is hard to tell."""

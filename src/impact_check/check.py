@@ -3,6 +3,7 @@
 import os
 from datetime import date
 from itertools import chain
+from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
 
@@ -16,11 +17,16 @@ from impact_check.git.trailers import waiver_reasons
 from impact_check.includes.graph import IncludeGraph, build_graph
 from impact_check.includes.scanner import Scanner
 from impact_check.model.change import BlindSpot, Change, Comparison, Progress, Selection, no_progress
-from impact_check.model.report import ChangedFile, Finding, Rebuild, Report, WaiverKind
+from impact_check.model.errors import CheckError
+from impact_check.model.report import ChangedFile, Finding, Rebuild, Recorded, Report, WaiverKind
+from impact_check.model.sources import Build, Layout
 from impact_check.policy.judge import idle_rules, judge, summarise_components, waive
 from impact_check.policy.layout import idle_entries, layout_of
 from impact_check.policy.load import find_policy
 from impact_check.policy.schema import Policy
+
+if TYPE_CHECKING:
+    from impact_check.builds.database import Database
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -45,32 +51,63 @@ class Measurement(Struct, frozen=True):
     impact: ChangeImpact
     blind_spots: list[BlindSpot]
     warnings: list[str]
-    scanner: Scanner
+    database: "Database | None"
+    recorded: Recorded | None
+
+    @property
+    def affected(self) -> list[str]:
+        return [self.graph.units[number] for number in self.impact.rebuild.units]
+
+
+def check(request: Request) -> Report:
+    return conclude(measure(request), request)
 
 
 def measure(request: Request) -> Measurement:
     repository = Repository(request.directory)
     ends = ranges.resolve(repository, request.selection)
-    policy = load_policy(repository, request)
+    policy, cache = load_policy(repository, request), open_cache(repository, request)
+    layout, sources = layout_of(policy), policy.rules.sources
     comparison = compare.compare(repository, ends)
     if request.selection.files:
         comparison = compare.suppose_edited(comparison, request.directory, request.selection.files)
 
-    layout = layout_of(policy)
-    scanner = Scanner(comparison.blobs, open_cache(repository, request), request.progress)
-    base = head = build_graph(comparison.base, scanner, layout, None)
-    changes = comparison.changes
-    if comparison.head is not comparison.base:
-        head = base.updated(comparison.head, [path for change in changes for path in change.paths])
-        changes = _with_included_untracked(comparison, head)
+    warnings, database, recorded, times = [], None, None, None
+    wanted = _located(request, repository, [request.compile_commands], []) or _located(
+        request, repository, [], [sources.compile_commands]
+    )
+    graphs = _located(request, repository, [*request.graphs], [*sources.graphs])
+    if wanted or graphs:
+        from impact_check import evidence
+        from impact_check.builds.ninja import compile_times
+    if wanted:
+        required = bool(request.compile_commands or request.exact)
+        if database := evidence.open_database(wanted[0], comparison, required=required):
+            comparison, times = evidence.with_build_files(comparison, database), compile_times(database)
+        else:
+            warnings.append(f"{sources.compile_commands} is not built yet, so the sources were scanned instead.")
+    elif request.exact:
+        raise CheckError("--exact needs the compilers' commands. Add --compile-commands PATH.")
+
+    scanner = Scanner(comparison.blobs, cache, request.progress)
+    base, head, changes = _graphs(comparison, scanner, layout, database.build if database else None)
+    old, new = number_units(base, head, changes)
+    rebuilt = scanned = find_rebuilt(old, new, changes, layout.rebuilds_all)
+    blind_spots = comparison.blind_spots
+    if database:
+        evidence.refuse_other_tree(database, [head, base])
+    if database and request.exact:
+        evidence.require_on_disk(repository, ends, head)
+        rebuilt, failures = evidence.ask_the_compiler(rebuilt, new, head, database, cache, request.progress)
+        blind_spots = blind_spots + failures
+    if graphs:
+        rebuilt, recorded = evidence.add_recorded(rebuilt, scanned, [(old, base), (new, head)], graphs, cache)
     scanner.save(chain(base.tree.files.values(), head.tree.files.values()))
 
-    sides = number_units(base, head, changes)
-    rebuilt = find_rebuilt(*sides, changes, layout.rebuilds_all)
-    blind_spots = sorted({*comparison.blind_spots, *find_blind_spots(*sides, rebuilt, layout)})
-    known = head.tree.files if head.tree.by_name is base.tree.by_name else base.tree.files | head.tree.files
-    warnings = list(idle_entries(policy, known))
-    return Measurement(repository, ends, policy, head, ChangeImpact(*sides, rebuilt), blind_spots, warnings, scanner)
+    blind_spots = sorted({*blind_spots, *find_blind_spots(old, new, rebuilt, layout)})
+    warnings += idle_entries(policy, head.tree.files, base.tree.files)
+    impact = ChangeImpact(old, new, rebuilt, times)
+    return Measurement(repository, ends, policy, head, impact, blind_spots, warnings, database, recorded)
 
 
 def conclude(measurement: Measurement, request: Request) -> Report:
@@ -84,10 +121,6 @@ def conclude(measurement: Measurement, request: Request) -> Report:
     return _report(measurement, waive(policy, findings, offers), warnings)
 
 
-def check(request: Request) -> Report:
-    return conclude(measure(request), request)
-
-
 def load_policy(repository: Repository, request: Request) -> Policy:
     if isinstance(request.policy, Policy):
         return request.policy
@@ -98,31 +131,45 @@ def open_cache(repository: Repository, request: Request) -> Cache:
     return Cache(os.path.join(repository.common_dir, "impact-check") if request.use_cache else None)
 
 
-def _with_included_untracked(comparison: Comparison, head: IncludeGraph) -> list[Change]:
-    """An untracked file is a new one once a tracked file includes it."""
-    named = comparison.head.fresh.intersection(head.files)
-    if not named:
-        return comparison.changes
-    tracked = {path: number for number, path in enumerate(comparison.head.files) if path in head.files}
-    readers = head.dependents(named, tracked).reading
+def _located(
+    request: Request, repository: Repository, typed: list[str | None], in_policy: list[str | None]
+) -> list[str]:
+    """What the user types is relative to where they stand; what the policy says, to the root."""
+    places = ((request.directory, typed), (repository.root, in_policy))
+    return [os.path.join(folder, path) for folder, paths in places for path in paths if path]
+
+
+def _graphs(
+    comparison: Comparison, scanner: Scanner, layout: Layout, build: Build | None
+) -> tuple[IncludeGraph, IncludeGraph, list[Change]]:
+    """The base, the head, and the changes with those untracked files that a tracked file includes."""
+    base = build_graph(comparison.base, scanner, layout, build)
+    if comparison.head is comparison.base:
+        return base, base, comparison.changes
+    head = base.updated(comparison.head, [path for change in comparison.changes for path in change.paths])
     changes = {change.path: change for change in comparison.changes}
-    changes |= {path: Change(path, "modified" if path in changes else "added") for path in named if readers[path]}
-    return [changes[path] for path in sorted(changes)]
+    if named := comparison.head.fresh.intersection(head.files):
+        tracked = dict.fromkeys(comparison.head.files.keys() & head.files, 0)
+        for path, readers in head.dependents(named, tracked).reading.items():
+            if readers:
+                changes[path] = Change(path, "modified" if path in changes else "added")
+    return base, head, [changes[path] for path in sorted(changes)]
 
 
 def _report(measurement: Measurement, findings: list[Finding], warnings: list[str]) -> Report:
-    impact, policy = measurement.impact, measurement.policy
-    units, rebuilt = impact.rebuilt(impact.changes), impact.rebuild
+    impact, policy, rebuilt = measurement.impact, measurement.policy, measurement.impact.rebuild
+    units = measurement.affected
     return Report(
         range=measurement.range.label,
         units_total=len(impact.units),
         rebuild=Rebuild(
-            [impact.units[number] for number in units],
+            units,
             100 * len(units) / max(len(impact.units), 1),
             len(rebuilt.certain),
             len(rebuilt.ambiguous),
             rebuilt.ambiguous_names if rebuilt.ambiguous else [],
-            impact.seconds(units),
+            impact.seconds(rebuilt.units),
+            measurement.recorded,
         ),
         growth=impact.growth(),
         changes=[ChangedFile(c.path, c.status, len(some), c.old_path) for c, some in rebuilt.by_change.items()],

@@ -25,6 +25,10 @@ class Rebuilt(Struct, frozen=True):
     ambiguous_names: list[str]
     walks: list[tuple[Side, Dependents]]  # the head's first
 
+    @property
+    def units(self) -> BitMap:
+        return BitMap.union(BitMap(), *self.by_change.values())
+
 
 def number_units(base: Graph, head: Graph, changes: Sequence[Change]) -> tuple[Side, Side]:
     """The head's units by position; a renamed one keeps its number, and deleted ones come after."""

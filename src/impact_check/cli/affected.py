@@ -1,29 +1,63 @@
 """`impact-check affected`: the units that a change recompiles, for other tools to read."""
 
+import os
 import sys
+from argparse import Namespace
 
-from impact_check.check import measure
+from impact_check.check import Measurement, measure
 from impact_check.cli import terminal
 from impact_check.cli.options import add_evidence, add_output, add_selection, new_parser, request_from, selection_from
+from impact_check.git.repository import NoRepository
+from impact_check.model.errors import CheckError
 from impact_check.model.words import printable
+from impact_check.reports import phrases
 
 
 def main(arguments: list[str]) -> int:
     parser = new_parser("affected")
     add_selection(parser)
     parser.add_argument("-z", action="store_true", help="end each path with NUL, for xargs -0")
+    parser.add_argument(
+        "--format",
+        choices=("text", "compile-commands"),
+        default="text",
+        help="a path on each line, or the compile database with these units alone",
+    )
     add_output(parser)
     add_evidence(parser)
     options = parser.parse_args(arguments)
 
-    with terminal.progress_bar() as progress:
-        found = measure(request_from(options, selection_from(parser, options), progress))
-    impact = found.impact
-    units = [impact.units[number] for number in impact.rebuilt(impact.changes)]
-    if not options.z:
-        on_screen = sys.stdout.isatty() and not options.output
-        units = [printable(unit) if on_screen or "\n" in unit else unit for unit in units]
-    terminal.write("".join(unit + ("\0" if options.z else "\n") for unit in units), options)
-    terminal.warn(f"blind spot: {spot.path}: {spot.message}" for spot in found.blind_spots)
+    try:
+        with terminal.progress_bar() as progress:
+            found = measure(request_from(options, selection_from(parser, options), progress))
+    except NoRepository:
+        if not (options.graph and options.files and options.format == "text"):
+            raise
+        from impact_check.evidence import affected_in_recording
+
+        locations = [os.path.join(options.directory, path) for path in options.graph]
+        units, notes = affected_in_recording(locations, options.files)
+        terminal.write(_listed(units, options), options)
+        terminal.warn(f"note: {note}" for note in notes)
+        return 0
+
+    terminal.write(_listed(found.affected, options) if options.format == "text" else _database(found, options), options)
+    terminal.warn(phrases.blind_spots(found.blind_spots))
+    terminal.warn([f"note: {phrases.recorded(found.recorded)}"] if found.recorded else [])
     terminal.warn(f"warning: {warning}" for warning in found.warnings)
     return 0
+
+
+def _listed(units: list[str], options: Namespace) -> str:
+    if options.z:
+        return "".join(f"{unit}\0" for unit in units)
+    on_screen = sys.stdout.isatty() and not options.output
+    return "".join(f"{printable(unit) if on_screen or chr(10) in unit else unit}\n" for unit in units)
+
+
+def _database(found: Measurement, options: Namespace) -> str:
+    if not found.database:
+        raise CheckError("--format compile-commands needs a database to filter. Add --compile-commands PATH.")
+    if options.output and os.path.realpath(os.path.join(options.directory, options.output)) == found.database.location:
+        raise CheckError(f"{options.output} is the build's own database. Give --output another folder.")
+    return found.database.filtered(set(found.affected))

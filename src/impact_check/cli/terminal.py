@@ -29,18 +29,33 @@ def style(options: Namespace) -> tuple[int | None, bool]:
 
 def write(text: str, options: Namespace) -> None:
     """In UTF-8 whatever the locale. A reader that has gone, such as `head`, is no error."""
-    data = text.encode(errors="surrogateescape")
+    if options.output:
+        save(text, os.path.join(options.directory, options.output))
+        return
     try:
-        if options.output:
-            with open(os.path.join(options.directory, options.output), "wb") as file:
-                file.write(data)
-        else:
-            with suppress(BrokenPipeError):
-                sys.stdout.buffer.write(data)
-                sys.stdout.buffer.flush()
+        with suppress(BrokenPipeError):
+            sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
+            sys.stdout.buffer.flush()
     except OSError as error:
-        where = options.output or "standard output"
-        raise CheckError(f"Cannot write to {where}: {error.strerror}. Choose another place.") from error
+        raise CheckError(f"Cannot write to standard output: {error.strerror}.") from error
+
+
+def save(text: str, path: str) -> None:
+    """A regular file is replaced whole or not at all, so a full disk does not cost what it held."""
+    target = os.path.realpath(path)
+    is_device = path.startswith("/dev/") or (os.path.exists(path) and not os.path.isfile(path))
+    draft = path if is_device else f"{target}.{os.getpid()}.draft"
+    try:
+        os.makedirs(os.path.dirname(draft) or ".", exist_ok=True)
+        with open(draft, "wb") as file:
+            file.write(text.encode(errors="surrogateescape"))
+        if not is_device:
+            os.replace(draft, target)
+    except OSError as error:
+        if not is_device:
+            with suppress(OSError):
+                os.unlink(draft)
+        raise CheckError(f"Cannot write {os.path.normpath(path)}: {error.strerror}. Choose another place.") from error
 
 
 def warn(messages: Iterable[str]) -> None:

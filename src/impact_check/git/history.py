@@ -49,20 +49,18 @@ def recent_commits(repository: Repository, limit: int, *, renames: bool = True) 
     return [Commit(id, subjects[id], list(parse_differences(iter(fields[id])))) for id in subjects]
 
 
-def rewind(repository: Repository, commits: list[Commit]) -> Iterator[tuple[Snapshot, list[Change]]]:
-    """HEAD with no changes; then, for each commit, its parent and what the commit changed."""
-    tree = parse_tree(repository.run("ls-tree", "-r", "-z", "--full-tree", "HEAD"))
+def replay(repository: Repository, commits: list[Commit]) -> Iterator[tuple[Snapshot, list[Change]]]:
+    """The oldest commit's parent with no changes; then each commit, oldest first, with what it changed."""
+    tree = parse_tree(repository.run("ls-tree", "-r", "-z", "--full-tree", f"{commits[0].id}^"))
     links = link_targets(repository, tree.links)
     yield Snapshot(tree.files, links), []
     for commit in commits:
-        parent = tree.copy()
+        parent, tree = tree, tree.copy()
+        for old_path in filter(None, (difference.old_path for difference in commit.differences)):
+            tree.set(old_path, Entry(ABSENT, ""))
         for difference in commit.differences:
-            parent.set(difference.path, Entry(ABSENT, ""))
-        for difference in commit.differences:
-            parent.set(difference.old_path or difference.path, difference.old)
-        paths = (path for d in commit.differences for path in (d.old_path, d.path) if path)
-        changes = pair_renames(list(find_changes(parent, tree, paths)), commit.differences)
+            tree.set(difference.path, difference.new)
         if parent.links != tree.links:
-            links = link_targets(repository, parent.links)
-        tree = parent
-        yield Snapshot(tree.files, links), changes
+            links = link_targets(repository, tree.links)
+        paths = (path for d in commit.differences for path in (d.old_path, d.path) if path)
+        yield Snapshot(tree.files, links), pair_renames(list(find_changes(parent, tree, paths)), commit.differences)

@@ -20,6 +20,10 @@ class GitError(CheckError):
     pass
 
 
+class NoRepository(GitError):
+    pass
+
+
 def decode(output: bytes) -> str:
     return output.decode(errors="surrogateescape")
 
@@ -38,7 +42,7 @@ class Repository:
         try:
             answers = self.text("rev-parse", *questions, "--git-common-dir", "--show-toplevel")
         except GitError as error:
-            raise GitError(f"{error}\nRun impact-check in a git checkout, or name one with -C.") from error
+            raise NoRepository(f"{error}\nRun impact-check in a git checkout, or name one with -C.") from error
         self.hash_name, shallow, self.git_dir, common_dir, root = answers.split("\n", 4)
         self.is_shallow = shallow == "true"
         self.common_dir = os.path.realpath(os.path.join(directory, common_dir))

@@ -6,12 +6,14 @@ from functools import cached_property
 from itertools import pairwise
 
 from impact_check.cache import digest
+from impact_check.includes import generated
 from impact_check.includes.computed import definitions_of
 from impact_check.includes.expansion import Expansions, computed_includes, expand
+from impact_check.includes.lexer import PROBE
 from impact_check.includes.lines import Lines
 from impact_check.includes.scanner import Scanner
 from impact_check.includes.standard import STANDARD_HEADERS
-from impact_check.includes.tree import SourceTree
+from impact_check.includes.tree import COMPUTED, SourceTree
 from impact_check.includes.view import Implied
 from impact_check.includes.views import Views
 from impact_check.model.change import BlindSpot, Snapshot
@@ -33,6 +35,7 @@ class IncludeGraph:
         """The twin's snapshot differs from this one's only in the touched paths."""
         self._views, self.tree, self.units = views, views.tree, views.units
         self._lines = Lines(self.tree)
+        self._figures: dict[str, int] = {}
         self._twin = twin if twin and twin.tree.snapshot.links == self.tree.snapshot.links else None
         self._differing = self._files_differing(self._twin, touched) if self._twin else set()
         self._expansions = self._expand(touched) if computed_includes(self.tree) else Expansions()
@@ -115,15 +118,32 @@ class IncludeGraph:
     def undecided(self, path: str) -> list[Hop]:
         return self._lines.undecided(self._views.seeing(path)[0], path)
 
+    def is_link(self, path: str) -> bool:
+        return path in self.tree.snapshot.links
+
+    def is_probed(self, path: str) -> bool:
+        names = (*self.tree.names([path]), COMPUTED)
+        return any(include[0] == PROBE for name in names for include in self.tree.spellings.get(name, ()))
+
+    def products(self, path: str) -> set[str]:
+        return {name.lower() for name in generated.products(path, self.tree.layout)}
+
+    def state(self, unit: str) -> str:
+        """Changes whenever a file that the unit may read does."""
+        paths = sorted({path for view in self._views.of(unit) for path in view.closure([unit])})
+        return digest(*paths, *self.tree.blobs(paths).values())
+
     def exports_module(self, path: str) -> bool:
         contents = self.tree.contents(path)
         return b"export" in contents and bool(_EXPORTS_MODULE.search(contents))
 
     def remembered(self, name: str, compute: Callable[[], int]) -> int:
-        cache, key = self.tree.scanner.cache, self._key(f"figure-{digest(name)[:12]}")
-        if (figure := cache.get(key, int)) is None:
-            cache.put(key, figure := compute())
-        return figure
+        if name not in self._figures:
+            cache, key = self.tree.scanner.cache, self._key(f"figure-{digest(name)[:12]}")
+            if (figure := cache.get(key, int)) is None:
+                cache.put(key, figure := compute())
+            self._figures[name] = figure
+        return self._figures[name]
 
     def _files_differing(self, twin: "IncludeGraph", touched: Collection[str]) -> set[str]:
         """The files whose written includes may lead elsewhere in the twin."""

@@ -63,7 +63,7 @@ class Resolver(ABC):
         self._names, self._hits, self._groups = other._names, other._hits, other._groups
 
     def possible(self, includer: str, include: str) -> Reading:
-        name = self._names.get(include) or self._name(include)
+        name = self._names.get(include) or self.name(include)
         if include[0] == NEXT and name.spelling:
             return self._search_next(includer, name)
         if name.quoted and (found := self._locate(folder_of(includer), name)):
@@ -112,9 +112,11 @@ class Resolver(ABC):
             if reading.likely and some:
                 yield reading.likely, some
 
-    def _name(self, include: str) -> Name:
+    def name(self, include: str) -> Name:
+        if known := self._names.get(include):
+            return known
         if include[0] != ALWAYS:
-            name = self._names.get(ALWAYS + include[1:]) or self._name(ALWAYS + include[1:])
+            name = self.name(ALWAYS + include[1:])
         elif include[1] in '<"' and len(include) > 3:
             spelling = include[2:-1].replace("\\", "/")
             linked = self._link_names and not self._link_names.isdisjoint(spelling.split("/"))

@@ -9,7 +9,7 @@ from impact_check.includes.guess import GuessingResolver
 from impact_check.includes.search import SearchingResolver
 from impact_check.includes.standard import STANDARD_HEADERS
 from impact_check.includes.tree import SourceTree
-from impact_check.includes.upward import find_dependents
+from impact_check.includes.upward import Incoming, find_dependents
 from impact_check.includes.view import Implied, View
 from impact_check.model.graph import Dependents, Reach, Readers
 from impact_check.model.sources import Build, SearchPath
@@ -110,7 +110,7 @@ class Views:
         for compilation in build.compilations:
             unit, search = compilation.unit, compilation.search
             if unit in tree.files and not tree.layout.is_excluded(unit):
-                if search not in self.by_search:
+                if search and search not in self.by_search:
                     self.by_search[search] = View(SearchingResolver(tree, search, self._guesser), self.implied)
                 if self.by_search[search] not in (views := self._of_unit.setdefault(unit, [])):
                     views.append(self.by_search[search])
@@ -118,4 +118,9 @@ class Views:
                     forced[unit].append(Implied(compilation.folder, f' "{header}"'))
         self.imply(forced)
         tree.require(f" <{name}>" for name in STANDARD_HEADERS)
-        return sorted(self._of_unit.keys() | set(newcomers).intersection(tree.sources))
+        unlisted = set(newcomers).intersection(tree.sources).difference(self._of_unit)
+        if unlisted and (made := tree.snapshot.ambient.intersection(self._of_unit)):
+            # A unity build lists no source: it compiles generated files that include them.
+            edges = Incoming(self.guessing, made)
+            unlisted = {unit for unit in unlisted if unit not in edges.sure}
+        return sorted(self._of_unit.keys() | unlisted)

@@ -119,6 +119,14 @@ class Graph(Protocol):
     def undecided(self, path: str) -> list[Hop]:
         """The file's includes that have several candidates and no likely one."""
 
+    def is_link(self, path: str) -> bool: ...
+
+    def is_probed(self, path: str) -> bool:
+        """Whether some `__has_include` may name the file."""
+
+    def products(self, path: str) -> set[str]:
+        """The lower-case names of the headers that are generated from the file."""
+
     def exports_module(self, path: str) -> bool: ...
 
     def remembered(self, name: str, compute: Callable[[], int]) -> int:

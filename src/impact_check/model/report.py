@@ -41,6 +41,13 @@ class Finding(Struct, frozen=True, kw_only=True):
         return f"{self.summary}: {self.detail}" if self.detail else self.summary
 
 
+class Recorded(Struct, frozen=True):
+    """What a recorded graph contributed."""
+
+    covers: int  # units
+    only_there: list[str]  # affected units that the scan did not find
+
+
 class Rebuild(Struct, frozen=True):
     units: list[str]
     percent: float
@@ -48,6 +55,7 @@ class Rebuild(Struct, frozen=True):
     ambiguous: int = 0  # units that count only because a name has several candidates
     ambiguous_names: list[str] = []  # the most used first
     seconds: float | None = None
+    recorded: Recorded | None = None
 
 
 class ChangedFile(Struct, frozen=True):

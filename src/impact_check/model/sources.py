@@ -30,7 +30,7 @@ class Compilation(Struct, frozen=True):
     """One entry of a compile database, as far as it decides what the unit reads."""
 
     unit: str
-    search: SearchPath
+    search: SearchPath | None  # None if the flags are not all known
     folder: str = ""  # where the compiler runs, written like a search folder
     forced: tuple[str, ...] = ()  # as spelled: looked up in `folder`, then as a quoted include
     defines: tuple[str, ...] = ()  # each as the text after `#define`: `NAME 1`, `F(x) x`

@@ -30,9 +30,13 @@ def layout_of(policy: Policy) -> Layout:
     )
 
 
-def idle_entries(policy: Policy, paths: Collection[str]) -> Iterator[str]:
-    """A warning for each glob, folder and file in the policy that matches none of the paths."""
+def idle_entries(policy: Policy, head: Collection[str], base: Collection[str]) -> list[str]:
+    """A warning for each glob, folder and file in the policy that matches no path on either side."""
+    idle = list(_idle_entries(policy, head))
+    return [warning for warning in _idle_entries(policy, base) if warning in idle] if idle else []
 
+
+def _idle_entries(policy: Policy, paths: Collection[str]) -> Iterator[str]:
     def warning(place: str, entry: str) -> str:
         return f"{policy.name}:{policy.line(place)}: {entry} matches no file. Correct it, or remove it."
 

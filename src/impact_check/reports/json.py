@@ -24,7 +24,11 @@ def as_data(report: Report) -> dict[str, object]:
         "policy": report.policy,
         "units_total": report.units_total,
         "rebuild": structs.asdict(rebuild)
-        | {"percent": round(rebuild.percent, 4), "seconds": rebuild.seconds and round(rebuild.seconds, 3)},
+        | {
+            "percent": round(rebuild.percent, 4),
+            "seconds": rebuild.seconds and round(rebuild.seconds, 3),
+            "recorded": rebuild.recorded and structs.asdict(rebuild.recorded),
+        },
         "growth": {
             "bytes": growth.bytes,
             "percent": round(growth.percent, 6),

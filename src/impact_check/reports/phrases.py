@@ -1,10 +1,12 @@
 """Sentences that several formats share. They are plain text: each format escapes them in its own way."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
 from impact_check.model import words
+from impact_check.model.change import BlindSpot
 from impact_check.model.graph import Chain
-from impact_check.model.report import WAIVER_LABEL, WAIVER_TRAILER, Finding, Report
+from impact_check.model.report import WAIVER_LABEL, WAIVER_TRAILER, Finding, Recorded, Report
 
 
 def rebuild(report: Report) -> str:
@@ -35,6 +37,31 @@ def ambiguity(report: Report) -> str | None:
         f"{found.ambiguous:,} of these units count{'s' * (found.ambiguous == 1)} only through ambiguous names "
         f"({names}). sources.include_dirs or --compile-commands would settle them."
     )
+
+
+def recorded(found: Recorded) -> str:
+    text = f"The recorded graph covers {words.count(found.covers, 'unit')}"
+    if not found.only_there:
+        return f"{text}, and adds none to the scan."
+    more = f" and {len(found.only_there) - 5:,} more" if found.only_there[5:] else ""
+    return f"{text}. Only it knows that this change affects {', '.join(found.only_there[:5])}{more}."
+
+
+def notes(report: Report) -> list[str]:
+    """What to bear in mind about the count."""
+    found = report.rebuild.recorded
+    return list(filter(None, [ambiguity(report), recorded(found) if found else None]))
+
+
+def blind_spots(spots: list[BlindSpot]) -> Iterator[str]:
+    """Of many that are alike, one stands for the rest."""
+    kinds: dict[str, list[BlindSpot]] = {}
+    for spot in spots:
+        kinds.setdefault(spot.kind or spot.path, []).append(spot)
+    for alike in kinds.values():
+        shown = alike if len(alike) <= 3 else alike[:1]
+        more = f" ({len(alike) - 1:,} more like it are in the JSON report.)" if shown != alike else ""
+        yield from (f"blind spot: {spot.path}: {spot.message}{more}" for spot in shown)
 
 
 def chain(hops: Chain) -> str:

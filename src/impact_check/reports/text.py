@@ -4,7 +4,6 @@ import textwrap
 from collections.abc import Iterator
 
 from impact_check.model import words
-from impact_check.model.change import BlindSpot
 from impact_check.model.report import Finding, Report
 from impact_check.model.words import printable
 from impact_check.reports import phrases
@@ -107,15 +106,8 @@ def _rule(report: Report, findings: list[Finding], page: Page) -> Iterator[str]:
 
 
 def _notes(report: Report, page: Page) -> Iterator[str]:
-    if ambiguity := phrases.ambiguity(report):
-        yield page.line(f"note: {ambiguity}")
-    kinds: dict[str, list[BlindSpot]] = {}
-    for spot in report.blind_spots:
-        kinds.setdefault(spot.kind or spot.path, []).append(spot)
-    for spots in kinds.values():
-        shown = spots if len(spots) <= 2 else spots[:1]
-        more = f" ({len(spots) - 1:,} more like it are in --format json.)" if shown != spots else ""
-        yield from (page.line(f"blind spot: {spot.path}: {spot.message}{more}") for spot in shown)
+    yield from (page.line(f"note: {note}") for note in phrases.notes(report))
+    yield from map(page.line, phrases.blind_spots(report.blind_spots))
     for warning in report.warnings:
         yield page.line(f"warning: {warning}")
     if report.policy is None:

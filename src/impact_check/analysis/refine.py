@@ -1,0 +1,52 @@
+"""Corrects a rebuild with what other tools know: the compiler narrows it, a recorded graph only widens it."""
+
+from collections.abc import Mapping
+
+from msgspec import structs
+from pyroaring import BitMap
+
+from impact_check.analysis.rebuild import Rebuilt, Side
+from impact_check.model.change import Change
+from impact_check.model.paths import name_of
+
+
+def in_doubt(rebuilt: Rebuilt, head: Side) -> BitMap:
+    """The units that only the compiler can settle."""
+    return rebuilt.units - rebuilt.certain - BitMap.union(BitMap(), *_beyond_the_compiler(rebuilt, head).values())
+
+
+def narrowed(rebuilt: Rebuilt, head: Side, reads: Mapping[str, set[str]]) -> Rebuilt:
+    """`reads` has the compiler's answer for some units."""
+    asked = BitMap(head.numbers[unit] for unit in reads)
+    products = {change: head.graph.products(change.path) for change in rebuilt.by_change}
+    names = {unit: {name_of(path).lower() for path in paths} for unit, paths in reads.items() if any(products.values())}
+    by_change = {}
+    for change, units in rebuilt.by_change.items():
+        confirmed = [
+            number
+            for number in units & asked
+            if change.path in reads[unit := head.graph.units[number]] or products[change] & names.get(unit, set())
+        ]
+        by_change[change] = (units - asked) | BitMap(confirmed)
+    result = structs.replace(rebuilt, by_change=by_change)
+    certain = (rebuilt.certain | asked) & result.units
+    return structs.replace(result, certain=certain, ambiguous=rebuilt.ambiguous - asked)
+
+
+def widened(rebuilt: Rebuilt, scanned: Rebuilt, recorded: Rebuilt) -> Rebuilt:
+    """Adds what was found with a recorded graph and not without it."""
+    extra = {change: recorded.by_change[change] - units for change, units in scanned.by_change.items()}
+    by_change = {change: units | extra[change] for change, units in rebuilt.by_change.items()}
+    return structs.replace(rebuilt, by_change=by_change, walks=rebuilt.walks + recorded.walks)
+
+
+def _beyond_the_compiler(rebuilt: Rebuilt, head: Side) -> dict[Change, BitMap]:
+    """The compiler lists neither a file that is gone, nor one that is only probed for, nor a link to a folder."""
+    kept = {}
+    for change, units in rebuilt.by_change.items():
+        gone = change.path if change.status == "deleted" else change.old_path
+        if head.graph.is_link(change.path) or (change.status != "modified" and head.graph.is_probed(change.path)):
+            kept[change] = units
+        elif gone:
+            kept[change] = BitMap.union(*(walk.reading[gone] for _, walk in rebuilt.walks))
+    return kept

@@ -1,0 +1,72 @@
+"""The same check, for Python callers. Import these names from `impact_check`."""
+
+import os
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypedDict, Unpack
+
+from impact_check.check import Request, check, measure
+from impact_check.model.change import Selection
+from impact_check.model.errors import CheckError
+from impact_check.model.report import Report
+
+if TYPE_CHECKING:
+    import networkx
+
+StrPath = str | os.PathLike[str]
+
+
+class Options(TypedDict, total=False):
+    """The command line's options. Other paths are relative to `repository`."""
+
+    repository: StrPath
+    staged: bool
+    files: Iterable[StrPath]
+    policy: StrPath
+    compile_commands: StrPath
+    exact: bool
+    graphs: Iterable[StrPath]
+    cache: bool
+
+
+def run_check(revision: str | None = None, **options: Unpack[Options]) -> Report:
+    """Judges a change. A failed policy is the report's verdict; a check that cannot be made raises CheckError."""
+    return check(_request(revision, options))
+
+
+def affected_units(revision: str | None = None, **options: Unpack[Options]) -> list[str]:
+    return measure(_request(revision, options)).affected
+
+
+def include_graph(revision: str | None = None, **options: Unpack[Options]) -> "networkx.DiGraph[str]":
+    """All that the units read at the head, in the likely reading. Nodes have `bytes` and `unit`."""
+    import networkx
+
+    found = measure(_request(revision, options)).graph
+    units = {unit: number for number, unit in enumerate(found.units)}
+    includes = found.reach(units).includes
+    graph: networkx.DiGraph[str] = networkx.DiGraph()
+    graph.add_nodes_from((path, {"bytes": found.size(path), "unit": path in units}) for path in sorted(includes))
+    graph.add_edges_from((path, target) for path in sorted(includes) for target in includes[path])
+    return graph
+
+
+def _request(revision: str | None, options: Options) -> Request:
+    if unknown := options.keys() - Options.__optional_keys__:
+        raise TypeError(f"Unknown option: {min(unknown)}")
+    files, graphs = _paths(options.get("files", ())), _paths(options.get("graphs", ()))
+    if files and (revision or options.get("staged")):
+        raise CheckError("files stands alone: give it, or a revision or staged.")
+    policy, database = options.get("policy"), options.get("compile_commands")
+    return Request(
+        directory=os.fspath(options.get("repository", ".")),
+        selection=Selection(revision, options.get("staged", False), files),
+        policy=os.fspath(policy) if policy else None,
+        compile_commands=os.fspath(database) if database else None,
+        exact=options.get("exact", False),
+        graphs=graphs,
+        use_cache=options.get("cache", True),
+    )
+
+
+def _paths(given: StrPath | Iterable[StrPath]) -> tuple[str, ...]:
+    return (os.fspath(given),) if isinstance(given, str | os.PathLike) else tuple(os.fspath(path) for path in given)

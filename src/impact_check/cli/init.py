@@ -1,0 +1,57 @@
+"""`impact-check init`: writes a policy fitted to the repository's history."""
+
+import gc
+import os
+from collections.abc import Iterator
+
+from impact_check.cli import terminal
+from impact_check.cli.options import new_parser, request_from
+from impact_check.git.repository import Repository
+from impact_check.model import words
+from impact_check.model.change import Selection
+from impact_check.model.errors import CheckError
+from impact_check.policy import draft
+from impact_check.policy.load import FILE_NAMES
+from impact_check.replay import draft_policy
+
+
+def main(arguments: list[str]) -> int:
+    parser = new_parser("init")
+    parser.add_argument("--commits", type=int, default=200, metavar="N", help="how many to replay (default: 200)")
+    parser.add_argument("--force", action="store_true", help="replace an existing policy")
+    parser.set_defaults(output=None)
+    options = parser.parse_args(arguments)
+    if options.commits < 0:
+        parser.error("--commits cannot be negative")
+
+    repository = Repository(options.directory)
+    places = [os.path.join(repository.root, name) for name in FILE_NAMES]
+    if options.policy:
+        places = [os.path.join(options.directory, options.policy)]
+    target = next(filter(os.path.lexists, places), places[0])
+    name = options.policy or os.path.basename(target)
+    if os.path.lexists(target) and not options.force:
+        raise CheckError(f"{name} already exists. To replace it, run: impact-check init --force")
+
+    gc.enable()  # Unlike a check, a replay leaves a graph behind at every step.
+    gc.set_threshold(200_000)
+    with terminal.progress_bar() as progress:
+        found = draft_policy(repository, request_from(options, Selection(), progress), options.commits)
+    terminal.save(draft.write(found), target)
+    terminal.write("".join(f"{words.printable(line)}\n" for line in _summary(found, name)), options)
+    return 0
+
+
+def _summary(found: draft.Draft, name: str) -> Iterator[str]:
+    limits, replayed = found.limits or draft.Limits(), words.count(len(found.samples), "commit")
+    yield f"Wrote {name}: warn above {limits.rebuild_warn:g}% rebuild, fail above {limits.growth_fail:g}% growth."
+    if not found.limits:
+        yield f"There is too little history to fit limits to ({replayed} replayed), so these are the example's."
+    if found.stopped:
+        yield f"It would have stopped {len(found.stopped)} of the last {replayed}:"
+        yield from (f"  {one.commit[:10]} {'+' + words.percent(one.growth):>7}  {one.subject}" for one in found.stopped)
+    if found.exclude:
+        yield f"It excludes {words.count(len(found.exclude), 'folder')} of vendored code or test inputs."
+    if found.include_dirs:
+        yield f"It settles ambiguous names with include_dirs: {', '.join(found.include_dirs)}."
+    yield "Read it, and commit it."

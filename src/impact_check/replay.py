@@ -1,0 +1,58 @@
+"""Replays recent history to draft a policy. Each commit's graph is made from the one before it."""
+
+from collections.abc import Iterator
+
+from msgspec import structs
+
+from impact_check.analysis.impact import ChangeImpact
+from impact_check.analysis.rebuild import find_rebuilt, number_units
+from impact_check.check import Request, open_cache
+from impact_check.git import compare, history, ranges
+from impact_check.git.blobs import RepositoryBlobs
+from impact_check.git.repository import Repository
+from impact_check.includes.advice import settling_folders
+from impact_check.includes.graph import build_graph
+from impact_check.includes.scanner import Scanner
+from impact_check.model.change import Selection, Snapshot
+from impact_check.model.sources import Layout
+from impact_check.policy import draft
+from impact_check.policy.globs import Globs
+from impact_check.policy.layout import layout_of
+from impact_check.policy.schema import Policy, Rules, Sources
+
+
+def draft_policy(repository: Repository, request: Request, commits: int) -> draft.Draft:
+    now = compare.compare(repository, ranges.resolve(repository, Selection()))
+    scanner = Scanner(now.blobs, open_cache(repository, request), request.progress)
+    exclude = draft.folders_to_exclude(now.head.files)
+    sources = Sources(exclude=Globs(exclude) if exclude else None)
+    graph = build_graph(Snapshot(now.head.files, now.head.links), scanner, _layout(sources), None)
+    include_dirs, doubtful_dirs = settling_folders(graph.tree)
+
+    # Old versions of a clean file are not the file on disk, so git's word for it no longer holds.
+    scanner.blobs = RepositoryBlobs(repository)
+    layout = _layout(structs.replace(sources, include_dirs=include_dirs))
+    samples = list(_samples(repository, history.recent_commits(repository, commits)[::-1], scanner, layout))
+    scanner.save(now.head.files.values())
+    return draft.Draft(samples, draft.fit_limits(samples), exclude, include_dirs, doubtful_dirs)
+
+
+def _layout(sources: Sources) -> Layout:
+    return layout_of(Policy(Rules(sources=sources)))
+
+
+def _samples(
+    repository: Repository, commits: list[history.Commit], scanner: Scanner, layout: Layout
+) -> Iterator[draft.Sample]:
+    if not commits:
+        return
+    steps = history.replay(repository, commits)
+    base = build_graph(next(steps)[0], scanner, layout, None)
+    for done, (commit, (snapshot, changes)) in enumerate(zip(commits, steps, strict=True), 1):
+        head = base.updated(snapshot, [path for change in changes for path in change.paths])
+        sides = number_units(base, head, changes)
+        impact = ChangeImpact(*sides, find_rebuilt(*sides, changes, layout.rebuilds_all))
+        share = 100 * len(impact.rebuild.units) / max(len(head.units), 1)
+        yield draft.Sample(commit.id, commit.subject, share, impact.growth().percent)
+        scanner.progress("Replaying commits", done, len(commits))
+        base = head

@@ -21,9 +21,23 @@ class Range(Struct, frozen=True):
     label: str
 
 
+def between(base: str, head: str) -> Selection:
+    """Two commits, by id."""
+    return Selection(head, base=base, label=f"{base[:12]}..{head[:12]}")
+
+
+def diff_command(base: str, head: str | Uncommitted) -> tuple[str, ...]:
+    """The git command that compares two ends. Options may follow."""
+    if isinstance(head, str):
+        return "diff-tree", "-r", base, head
+    return ("diff-index", "--cached", base) if head is Uncommitted.INDEX else ("diff-index", base)
+
+
 def resolve(repository: Repository, selection: Selection) -> Range:
     revision = selection.revision
     head = Uncommitted.INDEX if selection.staged else Uncommitted.WORKING_TREE
+    if selection.base:
+        return Range(selection.base, _commit(repository, revision) if revision else head, selection.label)
     if revision is None:
         label = "the given files" if selection.files else f"{head.value} against HEAD"
         return Range(repository.find("HEAD") or repository.empty_tree, head, label)

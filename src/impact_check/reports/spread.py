@@ -1,0 +1,49 @@
+"""A small Mermaid picture of a change: from its widest files, through their includers, to the units."""
+
+import re
+from collections.abc import Iterator
+
+from impact_check.model import words
+from impact_check.model.report import Report
+from impact_check.reports.markup import clipped
+
+_FILES = 4
+_BRANCHES = 3
+
+
+def mermaid(report: Report) -> str:
+    nodes: dict[str, str] = {}
+    arrows = []
+    for start, label, end in dict.fromkeys(_arrows(report)):
+        first, second = (nodes.setdefault(name, f"n{len(nodes)}") for name in (start, end))
+        arrows.append(f"  {first} -->|{_quoted(label)}| {second}")
+    boxes = [f"  {node}[{_quoted(name)}]" for name, node in nodes.items()]
+    return "\n".join(["```mermaid", "flowchart LR", *boxes, *arrows, "```"]) if arrows else ""
+
+
+def _arrows(report: Report) -> Iterator[tuple[str, str, str]]:
+    total = f"{len(report.rebuild.units):,} of {words.count(report.units_total, 'unit')}"
+    carriers = {finding.path: finding.carriers for finding in report.findings if finding.carriers}
+    widest = sorted((change for change in report.changes if change.units), key=lambda change: -change.units)[:_FILES]
+    for change in widest:
+        lines = [line for line in report.growth.includes if line.include.path == change.path]
+        for line in lines[:_BRANCHES]:
+            yield line.include.target, words.size(line.bytes) if line.bytes else "new", change.path
+        through = carriers.get(change.path, [])[:_BRANCHES]
+        for carrier in through:
+            yield (
+                change.path,
+                f"line {carrier.include.line}" if carrier.include.line else "forced",
+                carrier.include.path,
+            )
+            yield carrier.include.path, f"{carrier.units:,}", total
+        if rest := change.units - sum(carrier.units for carrier in through):
+            yield change.path, f"{rest:,}{' more' * bool(through)}", total
+    for component in sorted(report.components, key=lambda component: -component.rebuild)[:_FILES]:
+        if component.rebuild:
+            yield total, f"{component.rebuild:,}", component.name
+
+
+def _quoted(text: str) -> str:
+    """Mermaid reads `#35;` as a character, and underscores around a word as emphasis."""
+    return '"' + re.sub(r"[^\w ./,+-]|\b_|_\b", lambda found: f"#{ord(found[0])};", clipped(text)) + '"'

@@ -1,11 +1,18 @@
 """`impact-check`: judges a change."""
 
+import os
+from argparse import Namespace
+
 from impact_check import reports
-from impact_check.check import conclude, measure
+from impact_check.check import Measurement, conclude, measure
 from impact_check.cli import terminal
+from impact_check.cli.hosts import host_of, plan_for
 from impact_check.cli.main import COMMANDS
 from impact_check.cli.options import add_evidence, add_output, add_selection, new_parser, request_from, selection_from
-from impact_check.reports import text
+from impact_check.model.change import Selection
+from impact_check.model.errors import CheckError
+from impact_check.model.report import Report
+from impact_check.reports import logs, text
 
 _EPILOG = "commands:\n{}\n\nexit code: 0 pass or warn, 1 the policy failed, 2 could not check".format(
     "\n".join(f"  {name:10}{purpose}" for name, purpose in COMMANDS.items())
@@ -20,16 +27,43 @@ def main(arguments: list[str]) -> int:
     add_evidence(parser)
     options = parser.parse_args(arguments)
 
+    try:
+        return _check(options, selection_from(parser, options))
+    except CheckError as error:
+        raise CheckError(logs.inert(str(error))) from error
+
+
+def _check(options: Namespace, selection: Selection) -> int:
     with terminal.progress_bar() as progress:
-        request = request_from(options, selection_from(parser, options), progress)
-        measurement = measure(request)
-        report = conclude(measurement, request)
+        request = request_from(options, selection, progress)
+        if host := host_of(request):
+            measurement, report = plan_for(host, request).carry_out()
+        else:
+            measurement = measure(request)
+            report = conclude(measurement, request)
     if options.format == "text":
-        terminal.write(text.render(report, *terminal.style(options)), options)
-    elif options.format == "html":
+        terminal.write(_text(report, options, host), options)
+    else:
+        terminal.write(_formatted(report, measurement, options.format), options)
+    return 1 if report.verdict == "fail" else 0
+
+
+def _text(report: Report, options: Namespace, host: str | None) -> str:
+    page = text.render(report, *terminal.style(options))
+    if host == "hook" and not options.output:
+        from impact_check.ci import hook
+
+        page = hook.message(report, page, os.environ)
+    return logs.inert(page)
+
+
+def _formatted(report: Report, measurement: Measurement, format: str) -> str:
+    if format == "html":
         from impact_check.reports import html
 
-        terminal.write(html.render(report, measurement.impact), options)
-    else:
-        terminal.write(reports.render(report, options.format), options)
-    return 1 if report.verdict == "fail" else 0
+        return html.render(report, measurement.impact)
+    if format in reports.BY_LINE:
+        from impact_check.git.lines import with_lines
+
+        report = with_lines(report, measurement.repository, measurement.range)
+    return reports.render(report, format)

@@ -1,0 +1,88 @@
+name: impact-check
+description: Judge what a C or C++ change recompiles, and what it adds to every later build.
+branding:
+  icon: git-merge
+  color: orange
+
+inputs:
+  policy:
+    description: The policy file, relative to working-directory. By default, .impact-check.yaml at the root.
+    default: ""
+  base:
+    description: A branch, tag or commit to compare against, from the merge base. By default the event decides.
+    default: ""
+  working-directory:
+    description: A folder of the checkout to judge.
+    default: .
+  compile-commands:
+    description: A compile_commands.json or its folder, relative to working-directory.
+    default: ""
+  exact:
+    description: Run the compiler on the units in doubt (true or false).
+    default: "false"
+  comment:
+    description: Keep one comment on the pull request up to date (true or false).
+    default: "true"
+  token:
+    description: Writes the comment, and fetches history if the checkout kept no credentials.
+    default: ${{ github.token }}
+  report-only:
+    description: Pass whatever the verdict (true, false or auto). Auto does so in a merge queue, on the default branch and on tags.
+    default: auto
+
+outputs:
+  verdict:
+    description: pass, warn or fail; error if the check could not be made.
+    value: ${{ steps.check.outputs.verdict }}
+  affected-count:
+    description: The number of units that the change recompiles.
+    value: ${{ steps.check.outputs.affected-count }}
+  affected-percent:
+    description: That number as a percentage of all units.
+    value: ${{ steps.check.outputs.affected-percent }}
+  growth-bytes:
+    description: The bytes that the change adds to every later build. It may be negative.
+    value: ${{ steps.check.outputs.growth-bytes }}
+  report-path:
+    description: The path of the JSON report.
+    value: ${{ steps.check.outputs.report-path }}
+  units-path:
+    description: The path of a file that lists the recompiled units, one a line.
+    value: ${{ steps.check.outputs.units-path }}
+
+# Python always runs with -I: otherwise it would import a venv.py or a pip/ from the repository under test.
+runs:
+  using: composite
+  steps:
+    - name: Install impact-check
+      id: install
+      shell: bash
+      run: |
+        environment="$RUNNER_TEMP/impact-check-venv"
+        for python in python3 python "$RUNNER_TOOL_CACHE"/Python/3.*/*/{bin/python3,python.exe} ""; do
+          "$python" -I -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && break
+        done
+        if [ -z "$python" ]; then
+          echo "::error::impact-check needs Python 3.11 or later, with venv. Run actions/setup-python first."
+          exit 2
+        fi
+        [ -e "$environment/pyvenv.cfg" ] || "$python" -I -m venv "$environment"
+        python="$environment/bin/python"
+        [ -e "$python" ] || python="$environment/Scripts/python.exe"
+        "$python" -I -m pip install --quiet --disable-pip-version-check --no-compile "$GITHUB_ACTION_PATH"
+        echo "python=$python" >> "$GITHUB_OUTPUT"
+
+    - name: Check the build impact
+      id: check
+      shell: bash
+      run: '"$IMPACT_CHECK_PYTHON" -I -m impact_check.cli.action'
+      env:
+        IMPACT_CHECK_PYTHON: ${{ steps.install.outputs.python }}
+        INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_WORKING_DIRECTORY: ${{ inputs.working-directory }}
+        INPUT_COMPILE_COMMANDS: ${{ inputs.compile-commands }}
+        INPUT_EXACT: ${{ inputs.exact }}
+        INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_TOKEN: ${{ inputs.token }}
+        INPUT_REPORT_ONLY: ${{ inputs.report-only }}

@@ -1,0 +1,68 @@
+"""Under pre-commit or prek: what is being committed or pushed, and what the hook says about it."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import structs
+
+from impact_check.check import Request
+from impact_check.ci.plan import Plan
+from impact_check.git import merges, ranges
+from impact_check.git.repository import Repository
+from impact_check.model.change import Selection
+from impact_check.model.report import WAIVER_TRAILER, Report
+from impact_check.model.words import printable
+
+_SKIP = "SKIP=impact-check git"
+_PUSHING = "PRE_COMMIT_REMOTE_NAME"  # No variable names the stage.
+
+
+def plan(request: Request, environment: Mapping[str, str]) -> Plan:
+    repository = Repository(request.directory)
+    first, last = environment.get("PRE_COMMIT_FROM_REF"), environment.get("PRE_COMMIT_TO_REF")
+    if environment.get(_PUSHING):
+        selection = _pushed(repository, first, last or environment.get("PRE_COMMIT_LOCAL_BRANCH") or "HEAD")
+    elif first and last:
+        selection = Selection(f"{first}...{last}")
+    elif incoming := _incoming(repository, environment):
+        base = merges.merged(repository, ["HEAD", *incoming], ranges.Uncommitted.INDEX)
+        selection = Selection(staged=True, base=base, label="this merge's own edits")
+    else:
+        selection = Selection(staged=True)
+    return Plan(structs.replace(request, selection=selection))
+
+
+def _pushed(repository: Repository, first: str | None, last: str) -> Selection:
+    """After a merge or a rebase, pre-commit's range also holds other people's published commits."""
+    head = repository.text("rev-parse", "--verify", "--end-of-options", f"{last}^{{commit}}")
+    known = ["--remotes", first] if first else ["--remotes"]
+    return ranges.between(merges.base_of_new_commits(repository, head, known), head)
+
+
+def _incoming(repository: Repository, environment: Mapping[str, str]) -> list[str]:
+    """The commits being merged. Git names them in a file only once the merge has stopped."""
+    if (stopped := Path(repository.git_dir, "MERGE_HEAD")).exists():
+        return stopped.read_text().split()
+    return [name.removeprefix("GITHEAD_") for name in environment if name.startswith("GITHEAD_")]
+
+
+def message(report: Report, text: str, environment: Mapping[str, str]) -> str:
+    """The text report as the hook prints it. pre-commit shows it on every run, so it is usually empty."""
+    if report.verdict == "fail":
+        return text + _way_through(report, environment)
+    if report.policy and not report.changes:
+        return f"{text}      {printable(report.policy)} is valid\n"
+    return text if report.findings or report.blind_spots or report.warnings or not report.policy else ""
+
+
+def _way_through(report: Report, environment: Mapping[str, str]) -> str:
+    if environment.get(_PUSHING):
+        return f"To push it as it is: {_SKIP} push\n"
+    if environment.get("PRE_COMMIT_TO_REF"):
+        return "To leave this check out, set SKIP=impact-check\n"
+    if "trailer" not in report.waive_by:
+        return f"To commit it as it is: {_SKIP} commit\n"
+    return (
+        "This hook runs before there is a message, so skip it here and leave the waiver for CI:\n"
+        f'  {_SKIP} commit --trailer "{WAIVER_TRAILER}: <reason>"\n'
+    )

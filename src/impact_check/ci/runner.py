@@ -1,0 +1,90 @@
+"""What the Action exchanges with GitHub's runner: inputs, outputs, the job summary and git's credentials."""
+
+import os
+from base64 import b64encode
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import mkdtemp
+
+from msgspec import Struct
+
+from impact_check.check import Request
+from impact_check.git.repository import Repository, encode
+from impact_check.model.errors import CheckError
+from impact_check.model.report import Report
+from impact_check.model.words import printable
+from impact_check.reports import json
+
+TOKEN_VARIABLE = "INPUT_TOKEN"
+SUMMARY_BYTES = 1024 * 1024  # A larger summary is thrown away.
+
+
+class Inputs(Struct, frozen=True):
+    request: Request
+    base: str | None
+    comment: bool
+    report_only: bool | None  # None leaves it to the event
+
+
+def read_inputs(environment: Mapping[str, str]) -> Inputs:
+    def text(name: str) -> str | None:
+        return environment.get(f"INPUT_{name.upper().replace('-', '_')}", "").strip() or None
+
+    def switch(name: str, default: str) -> bool | None:
+        known = dict.fromkeys(("true", "false", default))
+        if (value := (text(name) or default).lower()) not in known:
+            raise CheckError(f"The input {name} is {text(name)!r}. Make it {' or '.join(known)}.")
+        return None if value == "auto" else value == "true"
+
+    directory = text("working-directory") or "."
+    if not os.path.isdir(directory):
+        raise CheckError(f"The input working-directory is {directory!r}, which is not a folder. Check the path.")
+    request = Request(
+        directory=directory,
+        policy=text("policy"),
+        compile_commands=text("compile-commands"),
+        exact=bool(switch("exact", "false")),
+    )
+    return Inputs(request, text("base"), bool(switch("comment", "true")), switch("report-only", "auto"))
+
+
+def git_credentials(directory: str, token: str, environment: Mapping[str, str]) -> dict[str, str]:
+    """Variables that let git fetch from this server where the checkout kept no credentials. Nothing is stored."""
+    try:
+        repository = Repository(directory)
+    except CheckError as error:
+        raise CheckError(f"{error}\nIn a workflow, run actions/checkout first, or set working-directory.") from error
+    server = environment.get("GITHUB_SERVER_URL", "").rstrip("/")
+    if not token or not server or repository.ask("config", "--get-urlmatch", "http.extraheader", f"{server}/"):
+        return {}
+    at = int(environment.get("GIT_CONFIG_COUNT") or 0)
+    return {
+        "GIT_CONFIG_COUNT": str(at + 1),
+        f"GIT_CONFIG_KEY_{at}": f"http.{server}/.extraheader",
+        f"GIT_CONFIG_VALUE_{at}": f"Authorization: Basic {b64encode(f'x-access-token:{token}'.encode()).decode()}",
+    }
+
+
+def save_results(report: Report, environment: Mapping[str, str]) -> dict[str, object]:
+    """Writes the report and the unit list outside the checkout, and returns the Action's outputs."""
+    folder = Path(mkdtemp(prefix="impact-check-", dir=environment.get("RUNNER_TEMP")))
+    units = report.rebuild.units
+    (report_path := folder / "report.json").write_bytes(json.render(report).encode())
+    lines = "".join((printable(unit) if "\n" in unit else unit) + "\n" for unit in units)
+    (units_path := folder / "units.txt").write_bytes(encode(lines))
+    return {
+        "verdict": report.verdict,
+        "affected-count": len(units),
+        "affected-percent": f"{round(report.rebuild.percent, 2):g}",
+        "growth-bytes": report.growth.bytes,
+        "report-path": report_path,
+        "units-path": units_path,
+    }
+
+
+def hand_over(outputs: Mapping[str, object], summary: str, environment: Mapping[str, str]) -> None:
+    assignments = "".join(f"{name}={value}\n" for name, value in outputs.items())
+    for variable, text in (("GITHUB_OUTPUT", assignments), ("GITHUB_STEP_SUMMARY", summary)):
+        if location := environment.get(variable):
+            with open(location, "ab") as file:
+                file.write(encode(text))

@@ -1,0 +1,72 @@
+"""What action.yml runs. Its inputs and the event are in the environment."""
+
+import gc
+import os
+import sys
+from argparse import Namespace
+
+from impact_check.cache import digest
+from impact_check.ci import github, runner
+from impact_check.ci.comment import CommentError, Thread
+from impact_check.ci.plan import Plan
+from impact_check.cli import terminal
+from impact_check.cli.main import COULD_NOT_CHECK
+from impact_check.git.lines import with_lines
+from impact_check.model.errors import CheckError
+from impact_check.model.report import Report
+from impact_check.reports import github as annotations
+from impact_check.reports import markdown
+
+
+def main() -> int:
+    token = os.environ.pop(runner.TOKEN_VARIABLE, "").strip()
+    try:
+        return _check(runner.read_inputs(os.environ), token)
+    except Exception as error:
+        message = str(error) if isinstance(error, CheckError) else f"Unexpected {type(error).__name__}: {error}"
+        _log(annotations.command("error", message, title="impact-check could not check"))
+        runner.hand_over({"verdict": "error"}, markdown.could_not_check(message), os.environ)
+        return COULD_NOT_CHECK
+
+
+def _check(inputs: runner.Inputs, token: str) -> int:
+    os.environ.update(runner.git_credentials(inputs.request.directory, token, os.environ))
+    plan = github.plan(inputs.request, os.environ, inputs.base)
+    measurement, report = plan.carry_out()
+    enforced = not (plan.landed if inputs.report_only is None else inputs.report_only)
+
+    placed = with_lines(report, measurement.repository, measurement.range)
+    _log(annotations.render(placed, labels=plan.labels, enforced=enforced))
+    summary = markdown.render(report, labels=plan.labels, enforced=enforced, limit=runner.SUMMARY_BYTES)
+    runner.hand_over(runner.save_results(report, os.environ), summary, os.environ)
+    if inputs.comment and token:
+        try:
+            _comment(inputs, token, plan, report, enforced)
+        except CommentError as error:
+            _log(annotations.command("notice", f"{error}. The report is in the job summary.", title="No comment"))
+    return 1 if enforced and report.verdict == "fail" else 0
+
+
+def _comment(inputs: runner.Inputs, token: str, plan: Plan, report: Report, enforced: bool) -> None:
+    pull = github.read_event(os.environ).pull_request
+    if not pull or not pull.number:
+        return
+    thread = Thread(os.getenv("GITHUB_API_URL", ""), token, os.getenv("GITHUB_REPOSITORY", ""), pull.number)
+    # Checks of one request with different settings each keep a comment of their own.
+    request = inputs.request
+    marker = (
+        f"<!-- impact-check {digest(request.directory, str(request.policy), str(request.compile_commands))[:8]} -->"
+    )
+    if report.findings or plan.notes:
+        thread.publish(marker, markdown.render(report, enforced=enforced), create=True)
+    else:
+        thread.publish(marker, markdown.resolved(report), create=False)
+
+
+def _log(text: str) -> None:
+    terminal.write(text, Namespace(output=None))
+
+
+if __name__ == "__main__":
+    gc.disable()  # as for the command line
+    sys.exit(main())

@@ -1,0 +1,94 @@
+"""Ways through the graph: who includes whom, how sure an include is, and each unit's route to a change."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping
+
+from msgspec import structs
+
+from impact_check.analysis.rebuild import Side
+from impact_check.model.exploration import Step
+from impact_check.model.graph import Dependents, Graph, Hop
+from impact_check.model.paths import is_external, name_of
+from impact_check.model.walk import walk
+
+
+def dependents_of(graph: Graph, paths: Collection[str], roots: Mapping[str, int]) -> Dependents:
+    # The graph finds includers by a file's name, which an external header wears in brackets.
+    return graph.dependents([*paths, *(path[1:-1] for path in paths if is_external(path))], roots)
+
+
+def possible_includers(side: Side, paths: Collection[str]) -> Mapping[str, set[str]]:
+    """Of the files, and of every file that leads to them."""
+    above = dependents_of(side.graph, paths, side.numbers).files
+    return dependents_of(side.graph, above.union(paths), side.numbers).includers
+
+
+def step(graph: Graph, path: str, target: str) -> Step:
+    """The include of the target that is most sure to be read."""
+    possible = graph.hops(path, likely=False)
+    likely = [hop for hop in graph.hops(path, likely=True) if hop.target == target]
+    choices = likely or [hop for hop in possible if hop.target == target]
+    if not choices:  # It names a symbolic link to the target.
+        choices = [structs.replace(hop, target=target) for hop in graph.chain(path, target, likely=False)[:1]]
+    hop = min(choices, key=lambda hop: hop.conditional, default=Hop(path, target))
+    name = _bare_name(target)
+    namesakes = {other.target for other in possible if other.line == hop.line and _bare_name(other.target) == name}
+    return Step(hop, max(len(namesakes), 1), bool(likely))
+
+
+class Routes:
+    """One chain from each unit to a changed file. Chains that meet go on together, so they form trees."""
+
+    def __init__(self, steps: dict[str, Step | None], units: Collection[str]) -> None:
+        self.steps = steps  # each file's next include; a changed file has none
+        self._includers = _inverted({path: [step.include.target] for path, step in steps.items() if step})
+        self.traffic = Counter(units)  # the chains that each file is on
+        for path, target in reversed(self._above(path for path in steps if not steps[path]).items()):
+            if target is not None:
+                self.traffic[target] += self.traffic[path]
+
+    def busiest(self, ends: Iterable[str]) -> list[Hop]:
+        """The includes on the way to some changed files. None comes before the one that it leads on to."""
+        hops = [step.include for path in self._above(ends) if (step := self.steps.get(path))]
+        return sorted(hops, key=lambda hop: -self.traffic[hop.path])
+
+    def unlikely(self) -> Collection[str]:
+        """The files whose chain has an include that is possible but not likely."""
+        return self._above(path for path, step in self.steps.items() if step and not step.likely)
+
+    def _above(self, paths: Iterable[str]) -> dict[str, str | None]:
+        return walk(paths, lambda path: self._includers.get(path, ()))
+
+
+def find_routes(sides: Iterable[Side], changed: Collection[str], units: Collection[str]) -> Routes:
+    """A shortest likely chain where there is one, or else a possible one; on the first side that has either."""
+    onward: dict[str, tuple[Graph, str] | None] = dict.fromkeys(changed)
+
+    def extend(graph: Graph, includers: Mapping[str, Iterable[str]]) -> None:
+        for path, target in walk(list(onward), lambda path: sorted(includers.get(path, ()))).items():
+            if target is not None:
+                onward[path] = graph, target
+
+    for side in sides:
+        if rest := {unit: side.numbers[unit] for unit in units if unit not in onward and unit in side.numbers}:
+            extend(side.graph, _inverted(side.graph.reach(rest).includes))
+        if not rest.keys() <= onward.keys():
+            extend(side.graph, possible_includers(side, changed))
+
+    def following(path: str) -> list[str]:
+        return [way[1]] if (way := onward[path]) else []
+
+    used = walk([unit for unit in units if unit in onward], following)
+    return Routes({path: step(way[0], path, way[1]) if (way := onward[path]) else None for path in used}, units)
+
+
+def _inverted(includes: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
+    includers = defaultdict(list)
+    for path, targets in includes.items():
+        for target in targets:
+            includers[target].append(path)
+    return includers
+
+
+def _bare_name(path: str) -> str:
+    return name_of(path[1:-1] if is_external(path) else path).lower()

@@ -1,0 +1,83 @@
+"""Why units read a header. The count is the rebuild's; chains and ranks follow likely includes where they can."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import islice, pairwise
+
+from pyroaring import BitMap
+
+from impact_check.analysis.routes import dependents_of, step
+from impact_check.model.exploration import Includer, Step, Why
+from impact_check.model.graph import Graph, Reach
+from impact_check.model.walk import trail, walk
+
+
+def why_read(graph: Graph, numbers: Mapping[str, int], header: str, top: int) -> Why:
+    """The direct includers by the units that each brings, likely ones first, and one chain as an example."""
+    found = dependents_of(graph, [header], numbers)
+    units, includers = found.reading[header], sorted(found.includers[header] - {header})
+    reach = graph.reach({graph.units[number]: number for number in units})
+    likely = _brought(reach, header, [path for path in includers if header in reach.includes.get(path, ())])
+    ranked = _ranked(likely)
+    if len(ranked) < min(top, len(includers)):
+        ranked += [row for row in _ranked({path: found.readers[path] for path in includers}) if row[0] not in likely]
+    rows = [Includer(step(graph, path, header), len(some), len(only)) for path, some, only in ranked[:top]]
+    example = next((graph.units[(only or some).min()] for _, some, only in ranked if some), None)
+    return Why(
+        header=header,
+        units=len(units),
+        units_total=len(numbers),
+        likely=len(reach.readers[header]),
+        ambiguous=len(units - found.settled),
+        includers=rows,
+        includers_total=len(includers),
+        chains=_chains(graph, example, header, 1) if example else [],
+    )
+
+
+def why_read_by(graph: Graph, unit: str, header: str, top: int) -> Why:
+    chains = _chains(graph, unit, header, top)
+    return Why(header=header, unit=unit, units=int(bool(chains) or unit == header), chains=chains)
+
+
+def _chains(graph: Graph, start: str, header: str, limit: int) -> list[list[Step]]:
+    """The shortest likely chain through each direct includer; failing that, the shortest possible one."""
+    if start == header:
+        return []
+    includes = graph.reach({start: 0}).includes
+    parents = walk([start], lambda path: () if path == header else includes[path])
+    includers = (path for path in parents if path != header and header in includes[path])
+    routes = [list(pairwise([*trail(parents, path), header])) for path in islice(includers, limit)]
+    if not routes and (hops := graph.chain(start, header, likely=False)):
+        routes = [[(hop.path, hop.target) for hop in hops]]
+    return [[step(graph, *edge) for edge in route] for route in routes]
+
+
+def _brought(reach: Reach, header: str, includers: list[str]) -> dict[str, BitMap]:
+    """An includer that the header itself leads to does not bring the units that get to it only that way."""
+    readers = reach.readers
+    brought = {path: readers[path] for path in includers}
+    below = walk([header], lambda path: reach.includes.get(path, ()))
+    if not (circular := below.keys() & includers):
+        return brought
+    cycle = {path for path in below if readers[path] == readers[header]} - {header}
+    entering = {path: BitMap([readers.roots[path]] if path in readers.roots else []) for path in cycle}
+    sources = defaultdict(list)
+    for path, targets in reach.includes.items():
+        for target in cycle.intersection(targets) if path != header else ():
+            if path in cycle:
+                sources[target].append(path)
+            else:
+                entering[target] |= readers[path]
+    for path in circular & cycle:
+        brought[path] = BitMap.union(BitMap(), *(entering[above] for above in walk([path], sources.__getitem__)))
+    return brought
+
+
+def _ranked(brought: Mapping[str, BitMap]) -> list[tuple[str, BitMap, BitMap]]:
+    """Each includer with its units, and those of them that no other has."""
+    once, twice = BitMap(), BitMap()
+    for some in brought.values():
+        twice |= once & some
+        once |= some
+    return sorted(((path, some, some - twice) for path, some in brought.items()), key=lambda row: -len(row[1]))

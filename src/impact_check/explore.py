@@ -1,0 +1,100 @@
+"""Questions about the working tree as it stands. It is read as a check reads it, so the answers agree with one."""
+
+import os
+from collections import Counter
+from itertools import islice
+
+from pyroaring import BitMap
+
+from impact_check.analysis.growth import weigh
+from impact_check.analysis.hotspots import find_cuts, rank_headers
+from impact_check.analysis.picture import draw_dependents, draw_includes
+from impact_check.analysis.routes import dependents_of
+from impact_check.analysis.why import why_read, why_read_by
+from impact_check.check import Measurement, Request, measure
+from impact_check.git.compare import did_you_mean
+from impact_check.git.history import Commit, recent_commits
+from impact_check.model.errors import CheckError
+from impact_check.model.exploration import Hotspots, Picture, Why
+from impact_check.model.graph import Hop
+from impact_check.model.paths import from_root, is_external
+from impact_check.policy.layout import layout_of
+
+_CANDIDATES = 30
+_SPARE_CUTS = 20  # They are found by the headers that they free, but ranked with their own line's bytes too.
+
+
+def why(request: Request, header: str, unit: str | None, top: int) -> Why:
+    found = measure(request)
+    header = _find_file(found, request, header)
+    if unit is None:
+        return why_read(found.graph, found.impact.head.numbers, header, top)
+    return why_read_by(found.graph, _find_file(found, request, unit), header, top)
+
+
+def hotspots(request: Request, commits: int, top: int) -> Hotspots:
+    found = measure(request)
+    graph, numbers = found.graph, found.impact.head.numbers
+    request.progress("History", 0, 1)
+    history = recent_commits(found.repository, commits)
+    request.progress("Cuts", 0, 1)
+    reach = graph.reach(numbers)
+    total = weigh(graph, reach, BitMap(numbers.values()))
+    is_excluded = layout_of(found.policy).is_excluded
+
+    def line_bytes(hop: Hop) -> int:
+        line = hop.line or 0
+        return sum(map(len, graph.tree.contents(hop.path).splitlines(keepends=True)[line - 1 : line]))
+
+    cuts = islice(find_cuts(graph, reach, total, is_excluded, line_bytes), top + _SPARE_CUTS)
+    return Hotspots(
+        units_total=len(numbers),
+        bytes_total=total,
+        commits=len(history),
+        shallow=found.repository.is_shallow and len(history) < commits,
+        headers=rank_headers(graph, reach, _edits(history))[:top],
+        cuts=sorted(cuts, key=lambda cut: (-cut.bytes, cut.include.path, cut.include.line))[:top],
+    )
+
+
+def picture(request: Request, name: str, *, reverse: bool, depth: int | None, limit: int) -> Picture:
+    found = measure(request)
+    draw = draw_dependents if reverse else draw_includes
+    return draw(found.impact.head, _find_file(found, request, name), depth, limit)
+
+
+def _edits(history: list[Commit]) -> Counter[str]:
+    """The commits that changed each file, under the name that it has now."""
+    edits = Counter[str]()
+    current: dict[str, str] = {}
+    for commit in history:
+        changed = [d for d in commit.differences if d.old_path or d.old.blob != d.new.blob]
+        edits.update(current.get(d.path, d.path) for d in changed)
+        # Before a rename, the new name was another file's or nobody's.
+        renamed = {d.old_path: current.get(d.path, d.path) for d in changed if d.old_path}
+        current |= {d.path: "" for d in changed if d.old_path} | renamed
+    return edits
+
+
+def _find_file(found: Measurement, request: Request, name: str) -> str:
+    """By its path from here or from the root, by an ending that only it has, or as an external header."""
+    graph, root = found.graph, found.repository.root
+    paths = [from_root(root, os.path.join(folder, name)) for folder in (request.directory, root)]
+    for path in paths:
+        if path in graph.files or (not path.startswith("../") and os.path.isfile(os.path.join(root, path))):
+            return path
+    spelling = name[1:-1] if is_external(name) else name
+    endings = sorted(path for path in graph.files if f"/{path}".endswith(f"/{spelling}"))
+    if is_external(name) or not endings:
+        external = f"<{spelling}>"
+        if dependents_of(graph, [external], found.impact.head.numbers).includers[external]:
+            return external
+    if len(endings) == 1:
+        return endings[0]
+    if endings:
+        more = [f"and {len(endings) - _CANDIDATES:,} more"] if endings[_CANDIDATES:] else []
+        question = f"{name} could be {len(endings):,} files. Name one of them:"
+        raise CheckError("\n".join([question, *endings[:_CANDIDATES], *more]))
+    if any(os.path.isdir(os.path.join(root, path)) for path in paths):
+        raise CheckError(f"{name} is a folder. Name one file.")
+    raise CheckError(f"There is no file {name} in this repository.{did_you_mean(spelling, sorted(graph.files))}")

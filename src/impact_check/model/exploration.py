@@ -1,0 +1,86 @@
+"""Answers about a repository as it stands: why a header is read, what is worth cutting, and pictures."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from impact_check.model.graph import Chain, Hop
+
+
+class Step(Struct, frozen=True):
+    """An include, and how sure it is that it reads its target."""
+
+    include: Hop
+    candidates: int  # the files that its name could mean
+    likely: bool
+
+
+class Includer(Struct, frozen=True):
+    step: Step
+    units: int
+    only: int  # those that read no other includer
+
+
+class Why(Struct, frozen=True, kw_only=True):
+    header: str
+    unit: str | None = None  # the one that was asked about
+    units: int = 0
+    units_total: int = 0
+    likely: int = 0  # those that read it when each name has only its likely meaning
+    ambiguous: int = 0  # those that count only because a name has several candidates
+    includers: list[Includer] = []  # the first few, by the units that they bring
+    includers_total: int = 0
+    chains: list[list[Step]] = []  # shortest first
+
+
+class HotHeader(Struct, frozen=True):
+    path: str
+    units: int
+    edits: int
+
+    @property
+    def rebuilds(self) -> int:
+        return self.units * self.edits
+
+
+class Cut(Struct, frozen=True):
+    """What deleting one include line saves, net of every other route."""
+
+    include: Hop
+    units: int  # those that no longer read its target
+    bytes: int
+    percent: float
+    chain: Chain  # from one of those units
+
+
+class Hotspots(Struct, frozen=True, kw_only=True):
+    units_total: int
+    bytes_total: int  # what all units read
+    commits: int
+    shallow: bool
+    headers: list[HotHeader]
+    cuts: list[Cut]
+
+
+class Node(Struct, frozen=True):
+    """A file, or a folder that stands for several."""
+
+    name: str
+    kind: Literal["focus", "unit", "header", "folder", "external"]
+    files: int = 1
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.files:,} files)" if self.files > 1 else self.name
+
+
+class Arrow(Struct, frozen=True, order=True):
+    source: int  # positions in `Picture.nodes`
+    target: int
+    includes: int
+    doubtful: bool  # none of them is likely
+
+
+class Picture(Struct, frozen=True):
+    nodes: list[Node]
+    arrows: list[Arrow]

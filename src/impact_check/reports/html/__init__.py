@@ -1,0 +1,50 @@
+"""Pages for a browser. Each is one file that loads nothing else, so it works offline and as a CI artifact."""
+
+from importlib.resources import files
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from impact_check.analysis.impact import ChangeImpact
+from impact_check.analysis.routes import find_routes
+from impact_check.model import words
+from impact_check.model.exploration import Hotspots
+from impact_check.model.report import Report
+from impact_check.reports import hotspots, phrases
+from impact_check.reports.html.diagram import draw
+from impact_check.reports.html.units import unit_data
+
+
+def render(report: Report, impact: ChangeImpact) -> str:
+    changed = [path for change in impact.changes for path in change.paths]
+    routes = find_routes([impact.head, impact.base], changed, report.rebuild.units)
+    diagram, data = draw(report, impact, routes), unit_data(report, impact, routes)
+    return _page("report.html", report=report, diagram=diagram, data=data, phrases=phrases)
+
+
+def render_hotspots(found: Hotspots) -> str:
+    return _page("hotspots.html", found=found, phrases=hotspots)
+
+
+def _page(template: str, **values: object) -> str:
+    environment = Environment(
+        loader=PackageLoader(__name__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=_printable,
+    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    environment.filters |= {"number": "{:,}".format, "of": words.count}
+    environment.filters |= {"size": words.size, "percent": words.percent, "duration": words.duration}
+    return environment.get_template(template).render(values, asset=_asset)
+
+
+def _printable(value: object) -> object:
+    return words.printable(value) if type(value) is str else value
+
+
+def _asset(name: str) -> Markup:
+    return Markup((files(__name__) / "templates" / name).read_text(encoding="utf-8"))

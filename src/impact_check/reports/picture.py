@@ -1,0 +1,69 @@
+"""A picture of the include graph in the languages of Graphviz and Mermaid. Arrows point at what is included."""
+
+import re
+
+from impact_check.model.exploration import Picture
+from impact_check.model.words import printable
+
+# Fill and outline
+_COLOURS = {
+    "focus": ("#ffd9a8", "#b45309"),
+    "unit": ("#dcebff", "#3b6fb6"),
+    "header": ("#ffffff", "#57606a"),
+    "folder": ("#fff8dc", "#8a7433"),
+    "external": ("#f1f2f4", "#8c959f"),
+}
+_SHAPES = {"folder": ", shape=folder, style=filled", "external": ', style="rounded,filled,dashed"'}
+
+
+def as_dot(picture: Picture) -> str:
+    names = [_dot_string(node.name) for node in picture.nodes]
+    own, external = list[str](), list[str]()
+    for name, node in zip(names, picture.nodes, strict=True):
+        fill, outline = _COLOURS[node.kind]
+        # Graphviz reads escapes and entities in a label.
+        label = _dot_string(printable(node.label).replace("&", "&amp;"))
+        looks = f'fillcolor="{fill}", color="{outline}"{_SHAPES.get(node.kind, "")}'
+        (external if node.kind == "external" else own).append(f"  {name} [label={label}, {looks}];")
+    lines = [
+        "digraph includes {",
+        '  graph [rankdir=LR, fontname="Helvetica", fontsize=11, nodesep=0.15];',
+        '  node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=11, height=0.3];',
+        '  edge [color="#6e7781", arrowsize=0.7];',
+        *own,
+    ]
+    if external:
+        frame = '    graph [label="external", style=dashed, color="#8c959f"];'
+        lines += ["  subgraph cluster_external {", frame, *(f"  {line}" for line in external), "  }"]
+    for arrow in picture.arrows:
+        traits = ["style=dotted"] * arrow.doubtful
+        if arrow.includes > 1:
+            traits += [f'tooltip="{arrow.includes:,} includes"', f"penwidth={len(str(arrow.includes)) + 0.5}"]
+        looks = f" [{', '.join(traits)}]" if traits else ""
+        lines.append(f"  {names[arrow.source]} -> {names[arrow.target]}{looks};")
+    return "\n".join([*lines, "}\n"])
+
+
+def as_mermaid(picture: Picture) -> str:
+    own, external = list[str](), list[str]()
+    for number, node in enumerate(picture.nodes):
+        label = re.sub(r"[^\w ./(),+-]|(?<![^\W_])_|_(?![^\W_])", _entity, printable(node.label))
+        (external if node.kind == "external" else own).append(f'  n{number}["{label}"]:::{node.kind}')
+    lines = ["flowchart LR", *own]
+    if external:
+        lines += ['  subgraph outside["external"]', *(f"  {line}" for line in external), "  end"]
+    for arrow in picture.arrows:
+        count = f"|{arrow.includes}|" if arrow.includes > 1 else ""
+        lines.append(f"  n{arrow.source} {'-.->' if arrow.doubtful else '-->'}{count} n{arrow.target}")
+    for kind, (fill, outline) in _COLOURS.items():
+        lines.append(f"  classDef {kind} fill:{fill},stroke:{outline},color:#1f2328")
+    return "\n".join(lines) + "\n"
+
+
+def _dot_string(text: str) -> str:
+    return '"' + printable(text.replace("\\", "\\\\")).replace('"', '\\"') + '"'
+
+
+def _entity(found: re.Match[str]) -> str:
+    """Mermaid reads HTML and Markdown in a label, such as the underscores of `__config__`."""
+    return f"#{ord(found[0])};"

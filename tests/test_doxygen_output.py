@@ -6,7 +6,7 @@ import shutil
 import subprocess
 
 import pytest
-from support import Repo, needs
+from support import Repo, needs, run
 
 from impact_check.builds.doxygen import matching, read_recording
 from impact_check.cache import Cache
@@ -191,3 +191,22 @@ def test_a_file_cut_off_anywhere_is_refused(doxygen, name, tmp_path):
         (tmp_path / original.name).write_bytes(whole[:length])
         with pytest.raises(CheckError, match=rf"{original.name}.*cut off.* = YES"):
             read(tmp_path)
+
+
+@pytest.mark.parametrize("part", ["html", "xml"])
+@pytest.mark.parametrize("name", ["lib/Base.hpp", "Base.hpp"])
+def test_the_command_answers_without_a_repository(doxygen, part, name, tmp_path):
+    result = run("-C", tmp_path, "affected", "--graph", doxygen(**SETTINGS["lower case"]) / part, "--files", name)
+    assert (result.code, result.out) == (0, "src/Main.cpp\n")
+    assert "may be partial" in result.err
+
+
+@pytest.mark.parametrize("part", ["html", "xml"])
+def test_a_stale_graph_adds_units_but_no_growth(doxygen, part, tmp_path):
+    repo = doxygen.repo.clone(tmp_path / "later")
+    repo.commit({"src/Main.cpp": "", "src/new.c": '#include "../lib/Base.hpp"\n'})
+    repo.write({"lib/Base.hpp": CLASSES_AND_CALLS + "int more;\n"})
+    scanned, recorded = repo.report(), repo.report("--graph", doxygen(**SETTINGS["absolute roots"]) / part)
+    assert scanned["rebuild"]["units"] == ["src/new.c"]
+    assert recorded["rebuild"]["units"] == ["src/Main.cpp", "src/new.c"]
+    assert recorded["growth"] == scanned["growth"]

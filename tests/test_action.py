@@ -300,6 +300,17 @@ def test_a_bad_input_is_named(remote, action, inputs, complaint):
     assert (run.code, complaint in run.log) == (2, True), run.log
 
 
+@needs("c++")
+def test_the_compile_database_is_used_and_the_compiler_only_on_request(remote, action, tmp_path):
+    remote.on("main", {".gitignore": "build/\n", "b.cpp": '#ifdef NEVER\n#include "core.h"\n#endif\n'})
+    remote.on("topic", FAILS)
+    event, clone = remote.pull_request(), remote.check_out(MERGE, tmp_path / "checkout")
+    built = [{"directory": str(clone.path), "file": unit, "command": f"c++ -c {unit}"} for unit in ("a.cpp", "b.cpp")]
+    clone.write({"build/compile_commands.json": json.dumps(built)})
+    assert action(event, clone=clone, compile_commands="build").report["rebuild"]["units"] == ["a.cpp", "b.cpp"]
+    assert action(event, clone=clone, compile_commands="build", exact="true").report["rebuild"]["units"] == ["a.cpp"]
+
+
 def test_an_unreachable_remote_is_an_error_not_a_pass(remote, action, tmp_path):
     remote.on("topic", HARMLESS)
     event = remote.pull_request()
@@ -329,6 +340,19 @@ def test_git_sends_the_token_only_if_the_checkout_kept_no_credentials(remote, ac
     secret = b64encode(f"x-access-token:{TOKEN}".encode()).decode()
     assert sent == [[kept or f"Basic {secret}"]]
     assert secret not in run.log + (clone.path / ".git/config").read_text()
+
+
+def test_a_checkout_that_another_user_owns_is_read(remote, action, tmp_path):
+    remote.on("topic", FAILS)
+    event, clone = remote.pull_request(), remote.clone(tmp_path / "full")
+    assert action(event, clone=clone, environment={"GIT_TEST_ASSUME_DIFFERENT_OWNER": 1}).changed == ["core.h"]
+
+
+def test_committed_files_are_not_taken_for_a_repository(remote, action):
+    config = "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\n"
+    remote.on("topic", {"lib/HEAD": "ref: refs/heads/x\n", "lib/config": config, "lib/objects/x": "", "lib/refs/x": ""})
+    run = action(remote.pull_request(), working_directory="lib")
+    assert (run.code, "safe.bareRepository" in run.log) == (2, True)
 
 
 def test_one_comment_is_posted_updated_and_resolved(remote, action, api):

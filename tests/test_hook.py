@@ -212,7 +212,7 @@ def test_all_files_validates_the_policy_even_in_ci(work, monkeypatch):
     assert (code, "Did you mean rebuild?" in log) == (1, True)
 
 
-@needs("prek")
+@needs("prek", "uv")
 def test_prek_runs_the_hook_too(tmp_path, config, monkeypatch):
     monkeypatch.setenv("PREK_HOME", str(tmp_path / "prek"))
     work = Work(tmp_path / "work")

@@ -89,7 +89,7 @@ class Thread:
             refused = error.code in (401, 403, 404) and _wait_for(error) is None
             advice = _NO_PERMISSION if refused else "The next run will try again"
             raise CommentError(f"GitHub answered {error.code}. {advice}") from None
-        except (OSError, HTTPException, ValueError) as error:
+        except (OSError, HTTPException, ValueError, msgspec.DecodeError) as error:
             # Only the kind: the text of such an error can quote the token.
             raise CommentError(f"GitHub gave no usable answer ({type(error).__name__})") from None
 

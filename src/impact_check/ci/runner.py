@@ -1,15 +1,15 @@
-"""What the Action exchanges with GitHub's runner: inputs, outputs, the job summary and git's credentials."""
+"""What the Action exchanges with GitHub's runner: inputs, outputs, the job summary and git's settings."""
 
 import os
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from pathlib import Path
 from tempfile import mkdtemp
 
 from msgspec import Struct
 
 from impact_check.check import Request
-from impact_check.git.repository import Repository, encode
+from impact_check.git.repository import NoRepository, Repository, encode
 from impact_check.model.errors import CheckError
 from impact_check.model.report import Report
 from impact_check.model.words import printable
@@ -48,21 +48,25 @@ def read_inputs(environment: Mapping[str, str]) -> Inputs:
     return Inputs(request, text("base"), bool(switch("comment", "true")), switch("report-only", "auto"))
 
 
-def git_credentials(directory: str, token: str, environment: Mapping[str, str]) -> dict[str, str]:
-    """Variables that let git fetch from this server where the checkout kept no credentials. Nothing is stored."""
+def configure_git(directory: str, token: str, environment: MutableMapping[str, str]) -> None:
+    """Lets git read the checkout and fetch from this server. The settings last only as long as this process."""
+
+    def setting(key: str, value: str) -> None:
+        at = int(environment.get("GIT_CONFIG_COUNT") or 0)
+        environment.update({f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": value})
+        environment["GIT_CONFIG_COUNT"] = str(at + 1)
+
+    setting("safe.directory", "*")  # In a container job, another user owns the checkout.
+    setting("safe.bareRepository", "explicit")  # Committed files could pose as a repository, with its settings.
     try:
         repository = Repository(directory)
-    except CheckError as error:
+    except NoRepository as error:
         raise CheckError(f"{error}\nIn a workflow, run actions/checkout first, or set working-directory.") from error
     server = environment.get("GITHUB_SERVER_URL", "").rstrip("/")
-    if not token or not server or repository.ask("config", "--get-urlmatch", "http.extraheader", f"{server}/"):
-        return {}
-    at = int(environment.get("GIT_CONFIG_COUNT") or 0)
-    return {
-        "GIT_CONFIG_COUNT": str(at + 1),
-        f"GIT_CONFIG_KEY_{at}": f"http.{server}/.extraheader",
-        f"GIT_CONFIG_VALUE_{at}": f"Authorization: Basic {b64encode(f'x-access-token:{token}'.encode()).decode()}",
-    }
+    # A second header, beside one that the checkout kept, would be refused.
+    if token and server and not repository.ask("config", "--get-urlmatch", "http.extraheader", f"{server}/"):
+        secret = b64encode(f"x-access-token:{token}".encode()).decode()
+        setting(f"http.{server}/.extraheader", f"Authorization: Basic {secret}")
 
 
 def save_results(report: Report, environment: Mapping[str, str]) -> dict[str, object]:

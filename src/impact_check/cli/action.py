@@ -30,7 +30,7 @@ def main() -> int:
 
 
 def _check(inputs: runner.Inputs, token: str) -> int:
-    os.environ.update(runner.git_credentials(inputs.request.directory, token, os.environ))
+    runner.configure_git(inputs.request.directory, token, os.environ)
     plan = github.plan(inputs.request, os.environ, inputs.base)
     measurement, report = plan.carry_out()
     enforced = not (plan.landed if inputs.report_only is None else inputs.report_only)

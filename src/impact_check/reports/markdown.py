@@ -83,10 +83,10 @@ def _notes(report: Report) -> Iterator[str]:
         yield f"**Warning:** {prose(warning)}"
     if report.policy is None:
         yield "**No policy**, so nothing was judged. Write one with `impact-check init`."
-    if ambiguity := phrases.ambiguity(report):
-        yield f"**Note:** {prose(ambiguity)}"
-    for spot in report.blind_spots:
-        yield f"**Blind spot:** {code(spot.path)}: {prose(spot.message)}"
+    for note in phrases.notes(report):
+        yield f"**Note:** {prose(note)}"
+    for spot in phrases.blind_spots(report.blind_spots):
+        yield f"**Blind spot:** {prose(spot.removeprefix('blind spot: '))}"
 
 
 def _tables(report: Report, rows: int) -> Iterator[str]:

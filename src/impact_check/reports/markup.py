@@ -33,3 +33,9 @@ def prose(text: str) -> str:
         return before + (word if _PLAIN_WORD.fullmatch(word) else code(word)) + after
 
     return _TOKEN.sub(token, clipped(text))
+
+
+def mermaid_label(text: str) -> str:
+    """In quotes. Mermaid reads HTML and Markdown in a label, such as the underscores of `__config__`."""
+    escaped = re.sub(r"[^\w ./(),+-]|(?<![^\W_])_|_(?![^\W_])", lambda found: f"#{ord(found[0])};", printable(text))
+    return f'"{escaped}"'

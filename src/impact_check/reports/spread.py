@@ -1,11 +1,10 @@
 """A small Mermaid picture of a change: from its widest files, through their includers, to the units."""
 
-import re
 from collections.abc import Iterator
 
 from impact_check.model import words
 from impact_check.model.report import Report
-from impact_check.reports.markup import clipped
+from impact_check.reports.markup import clipped, mermaid_label
 
 _FILES = 4
 _BRANCHES = 3
@@ -16,8 +15,8 @@ def mermaid(report: Report) -> str:
     arrows = []
     for start, label, end in dict.fromkeys(_arrows(report)):
         first, second = (nodes.setdefault(name, f"n{len(nodes)}") for name in (start, end))
-        arrows.append(f"  {first} -->|{_quoted(label)}| {second}")
-    boxes = [f"  {node}[{_quoted(name)}]" for name, node in nodes.items()]
+        arrows.append(f"  {first} -->|{mermaid_label(label)}| {second}")
+    boxes = [f"  {node}[{mermaid_label(clipped(name))}]" for name, node in nodes.items()]
     return "\n".join(["```mermaid", "flowchart LR", *boxes, *arrows, "```"]) if arrows else ""
 
 
@@ -42,8 +41,3 @@ def _arrows(report: Report) -> Iterator[tuple[str, str, str]]:
     for component in sorted(report.components, key=lambda component: -component.rebuild)[:_FILES]:
         if component.rebuild:
             yield total, f"{component.rebuild:,}", component.name
-
-
-def _quoted(text: str) -> str:
-    """Mermaid reads `#35;` as a character, and underscores around a word as emphasis."""
-    return '"' + re.sub(r"[^\w ./,+-]|\b_|_\b", lambda found: f"#{ord(found[0])};", clipped(text)) + '"'

@@ -8,7 +8,7 @@ from impact_check.includes.resolve import AMBIGUOUS
 from impact_check.includes.standard import STANDARD_HEADERS
 from impact_check.includes.tree import SourceTree
 
-_MOST = 8
+_WORTH_A_LINE = 0.05  # of all the ambiguous includes
 
 
 def settling_folders(tree: SourceTree) -> tuple[list[str], list[str]]:
@@ -22,10 +22,12 @@ def settling_folders(tree: SourceTree) -> tuple[list[str], list[str]]:
             if reading.doubt != AMBIGUOUS:
                 continue
             roots, _ = resolver.candidates(name := resolver.name(include))
+            generated = not tree.made_from.keys().isdisjoint(tree.names(roots))
             chosen = Counter(target for user in some for target in resolver.likely(user, [include]) or [""])
-            disputed.update(root for path, root in roots.items() if chosen[path] < len(some))
+            disputed.update(root for path, root in roots.items() if chosen[path] < len(some) or generated)
             if name.spelling not in STANDARD_HEADERS:
                 votes.update({root: chosen[path] + chosen[""] // len(roots) + 1 for path, root in roots.items()})
     ranked = sorted(votes, key=lambda root: (-votes[root], root))
+    ranked = [root for root in ranked if votes[root] >= _WORTH_A_LINE * votes.total()]
     safe = [root.rstrip("/") or "." for root in ranked if root not in disputed]
-    return safe[:_MOST], [root.rstrip("/") or "." for root in ranked if root in disputed][:3]
+    return safe, [root.rstrip("/") or "." for root in ranked if root in disputed][:3]

@@ -24,7 +24,7 @@ class Blame(Struct, frozen=True):
     @property
     def price(self) -> str:
         cost = f"adds {words.size(self.bytes, '')} in" if self.bytes else "is new to"
-        shared = ", shared with another line" if self.shared else ""
+        shared = " (overlaps another line)" if self.shared else ""
         return f"{self.include.text or self.include.target} {cost} {words.count(self.units, 'unit')}{shared}"
 
 

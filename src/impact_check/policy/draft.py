@@ -19,7 +19,7 @@ _SET_APART = re.compile(
 )
 _DATA = re.compile(r"(?:[^/]+/)*?(?:test[-_]?(?:data|inputs?)|fixtures)/", re.I)
 # The sources in a lit or DejaGnu suite are fed to the tools under test, and no build compiles them.
-_SUITE = re.compile(r"((?:[^/]+/)*?[^/]*tests?(?:uite)?/)(?:lit\.[^/]*cfg[^/]*|(?:lib|config)/[^/]+\.exp)")
+_SUITE = re.compile(r"((?:[^/]+/)*?[^/]*(?<!unit)tests?(?:uite)?/)(?:lit\.[^/]*cfg[^/]*|(?:lib|config)/[^/]+\.exp)")
 
 
 class Sample(Struct, frozen=True):
@@ -75,7 +75,9 @@ def fit_limits(samples: Sequence[Sample]) -> Limits | None:
     growth, rebuild = [sample.growth for sample in samples], [sample.rebuild for sample in samples]
     fail = _passing_all_but(growth, STOP_ONE_IN)
     return Limits(
-        min(_passing_all_but(rebuild, WARN_ONE_IN), 99), min(_passing_all_but(growth, WARN_ONE_IN), fail), fail
+        min(math.ceil(_passing_all_but(rebuild, WARN_ONE_IN)), 99),
+        min(_passing_all_but(growth, WARN_ONE_IN), fail),
+        fail,
     )
 
 

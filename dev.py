@@ -1,0 +1,65 @@
+"""Sets up a private environment in .venv, then runs the example or the tests.
+
+python dev.py demo
+python dev.py test [pytest's options]
+python dev.py lint
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+from example import history
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+
+
+def run(program, *arguments, cwd=ROOT):
+    path = os.pathsep.join([str(PROGRAMS), os.environ["PATH"]])
+    return subprocess.run([PROGRAMS / program, *arguments], cwd=cwd, env=os.environ | {"PATH": path}).returncode
+
+
+def install(extra=None):
+    """Does nothing if pyproject.toml is as it was at the last install."""
+    receipt, wanted = ENVIRONMENT / f"installed-{extra or 'base'}", (ROOT / "pyproject.toml").read_bytes()
+    if receipt.exists() and receipt.read_bytes() == wanted:
+        return
+    print("Installing into .venv ...", flush=True)
+    if not any(PROGRAMS.glob("pip*")):
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    if run("python", "-m", "pip", "install", "--quiet", "--editable", f".[{extra}]" if extra else "."):
+        sys.exit("The install failed. pip's message above says why.")
+    receipt.write_bytes(wanted)
+
+
+def demo():
+    install()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        history.create(folder)
+        codes = []
+        for revision, (subject, *_) in zip(("HEAD~2..HEAD~1", "HEAD~1"), history.COMMITS, strict=True):
+            print(f"\n$ impact-check {revision}    # {subject}", flush=True)
+            codes.append(run("impact-check", revision, cwd=folder))
+    return codes != [0, 1]  # The second commit is meant to fail.
+
+
+def test(*options):
+    install("test")
+    return run("pytest", "--numprocesses=auto", *options)
+
+
+def lint():
+    install("lint")
+    return max(run("ruff", "check"), run("ruff", "format", "--check"), run("mypy"), run("lint-imports"))
+
+
+if __name__ == "__main__":
+    if sys.version_info < (3, 11):  # noqa: UP036
+        sys.exit("impact-check needs Python 3.11 or later.")
+    command = {"demo": demo, "test": test, "lint": lint}.get("".join(sys.argv[1:2]))
+    sys.exit(int(command(*sys.argv[2:])) if command else __doc__)

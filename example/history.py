@@ -1,0 +1,32 @@
+"""Turns the example project into a git repository with a short history."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+PROJECT = Path(__file__).with_name("project")
+# Subject, file, the text to find and the text to put in its place.
+COMMITS = [
+    ("Round tax to the nearest cent", "src/tax.cpp", "net.cents / 5", "(net.cents + 2) / 5"),
+    (
+        "Let items log",
+        "include/shop/item.h",
+        '#include "shop/money.h"',
+        '#include "shop/logging.h"\n#include "shop/money.h"',
+    ),
+]
+
+
+def create(folder):
+    def git(*arguments):
+        identity = ["-c", "user.name=Example", "-c", "user.email=example@example.com", "-c", "commit.gpgsign=false"]
+        subprocess.run(["git", *identity, "-c", "core.hooksPath=none", *arguments], cwd=folder, check=True)
+
+    shutil.copytree(PROJECT, folder, dirs_exist_ok=True)
+    git("init", "-q")
+    git("add", "-Af")
+    git("commit", "-qm", "Open the shop")
+    for subject, name, old, new in COMMITS:
+        path = Path(folder, name)
+        path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+        git("commit", "-qam", subject)

@@ -1,0 +1,2 @@
+rebuild: {warn: 75%}
+growth: {fail: 10%}

@@ -1,0 +1,7 @@
+#include "shop/cart.h"
+
+Money Cart::total() const {
+    Money sum;
+    for (const Item& item : items) sum = sum + item.price;
+    return sum;
+}

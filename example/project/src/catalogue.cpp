@@ -1,0 +1,3 @@
+#include "shop/item.h"
+
+Item tea() { return {"Tea", {350}}; }

@@ -1,0 +1,3 @@
+#include "shop/money.h"
+
+Money tax(Money net) { return {net.cents / 5}; }

@@ -1,0 +1,3 @@
+#include "shop/cart.h"
+
+int main() { return Cart{}.total().cents != 0; }

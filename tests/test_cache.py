@@ -1,0 +1,207 @@
+"""The cache only ever saves time, and a run leaves nothing behind, however it ends."""
+
+import multiprocessing
+import os
+import random
+import signal
+import subprocess
+import time
+
+import pytest
+from support import COMMAND, Repo, linux_only, posix_only
+
+from impact_check import cache
+from impact_check.git import disk
+from impact_check.includes import parallel, scanner
+
+FILES = {"a.h": "", "b.h": "", "u.c": '#include "a.h"\n', "v.c": '#include "b.h"\n'}
+
+
+def entries(repo):
+    return sorted((repo.path / ".git/impact-check").iterdir())
+
+
+def state(repo):
+    files = [path for path in repo.path.rglob("*") if path.is_file() and "impact-check" not in path.parts]
+    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in files}
+
+
+@pytest.fixture
+def edited(repo):
+    repo.commit(FILES)
+    repo.commit({"a.h": "int a;\n"})
+    return repo
+
+
+@pytest.fixture(params=["one by one", "as in a large tree"])
+def either_scan(request, monkeypatch):
+    if request.param == "as in a large tree":
+        monkeypatch.setattr(parallel, "FILES_WORTH_A_POOL", 1)
+        monkeypatch.setattr(disk, "_CLOCK_TICK", 0)
+
+
+def test_each_blob_is_lexed_once(edited, monkeypatch):
+    expected = edited.report("HEAD~1")
+    monkeypatch.setattr(scanner, "_record", None)
+    assert edited.report("HEAD~1") == expected
+
+
+def test_checking_alters_nothing_and_no_cache_writes_nothing(edited):
+    os.utime(edited.path / "b.h", (1, 1))
+    edited.write({"v.c": "int v;\n"})
+    before = state(edited)
+    edited.report("HEAD~1", "--no-cache")
+    assert not (edited.path / ".git/impact-check").exists()
+    edited.report("HEAD~1"), edited.report("--staged")
+    assert state(edited) == before
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda data: b"", lambda data: data[:-1], lambda data: data.replace(b"a.h", b"b.h")[:-1] + b"\7"]
+)
+def test_a_damaged_cache_only_costs_time(edited, damage):
+    expected = edited.report("HEAD~1")
+    for entry in entries(edited):
+        entry.write_bytes(damage(entry.read_bytes()))
+    assert edited.report("HEAD~1") == expected
+
+
+def test_an_outdated_cache_is_not_read(edited, monkeypatch):
+    with monkeypatch.context() as older:
+        older.setattr(cache, "FORMAT", b"0")
+        older.setattr(scanner, "_record", lambda contents: "0")
+        assert edited.affected("HEAD~1") == []
+    assert edited.affected("HEAD~1") == ["u.c"]
+
+
+def test_a_cache_folder_that_cannot_be_made(edited):
+    (edited.path / ".git/impact-check").write_text("in the way")
+    assert edited.affected("HEAD~1") == ["u.c"]
+
+
+@posix_only
+def test_a_full_disk_leaves_no_draft_and_spares_the_old_report(edited):
+    import resource
+
+    def run(*arguments):
+        def no_room():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (2, 2))
+
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+        return subprocess.run(
+            [*COMMAND, *arguments], cwd=edited.path, env=environment, capture_output=True, preexec_fn=no_room
+        )
+
+    assert (run("affected", "HEAD~1").stdout, entries(edited)) == (b"u.c\n", [])
+    edited.write({"report.txt": "yesterday's"})
+    assert (run("--output", "report.txt").returncode, (edited.path / "report.txt").read_text()) == (2, "yesterday's")
+
+
+def test_the_cache_is_bounded(edited, monkeypatch):
+    monkeypatch.setattr(scanner, "_MAX_SEGMENTS", 3)
+    monkeypatch.setattr(cache, "MAX_ENTRIES", 6)
+    for n in range(15):
+        edited.commit({"a.h": "x" * n})
+        assert edited.affected("HEAD~1") == edited.report("HEAD~1")["rebuild"]["units"] == ["u.c"]
+    assert len(entries(edited)) <= 9
+
+
+def test_twenty_runs_at_once(edited):
+    expected = edited.run("HEAD~1", "--no-cache").out.encode()
+    runs = [subprocess.Popen([*COMMAND, "HEAD~1"], cwd=edited.path, stdout=subprocess.PIPE) for _ in range(20)]
+    assert {run.communicate()[0] for run in runs} == {expected}
+    assert edited.run("HEAD~1").out.encode() == expected
+
+
+def test_a_file_edited_twice_within_one_clock_tick(edited):
+    edited.write({".git/info/exclude": "made.h", "w.c": '#include "made.h"\n'})
+    edited.commit()
+    moment = time.time()
+    for header in "ab":
+        for name in ("u.c", "made.h"):
+            (edited.path / name).write_text(f'#include "{header}.h"//\n')
+            os.utime(edited.path / name, (moment, moment))
+        assert {"u.c", "w.c"} <= set(edited.affected("--files", f"{header}.h"))
+
+
+@pytest.mark.parametrize("hide", ["--assume-unchanged", "--skip-worktree"])
+def test_a_hidden_edit_does_not_enter_the_cache(edited, either_scan, hide):
+    edited.git("update-index", hide, "u.c")
+    edited.write({"u.c": '#include "b.h"\n'})
+    time.sleep(0.02)
+    edited.report()
+    assert edited.affected("HEAD~1..HEAD") == ["u.c"]
+
+
+@posix_only
+@pytest.mark.parametrize("conversion", ["filter=swap", "text eol=crlf"])
+def test_a_converted_file_does_not_enter_the_cache(edited, either_scan, conversion):
+    expected = edited.report("HEAD~1..HEAD", "--no-cache")
+    for direction in ("clean", "smudge"):
+        edited.git("config", f"filter.swap.{direction}", "tr ab ba")
+    edited.write({".git/info/attributes": f"*.c {conversion}\n", "u.c": None, "v.c": None})
+    edited.git("checkout", "-q", ".")
+    assert (edited.path / "u.c").read_bytes() != FILES["u.c"].encode()
+    time.sleep(0.02)
+    assert edited.report()["changes"] == []
+    assert edited.report("HEAD~1..HEAD") == expected
+
+
+def test_cached_and_uncached_answers_are_equal_over_a_history(repo):
+    chance = random.Random(1)
+    names = [f"{folder}/{stem}{suffix}" for folder in ("src", "include") for stem in "abcd" for suffix in (".h", ".c")]
+    for step in range(25):
+        change = {}
+        for name in chance.sample(names, 3 if step else 12):
+            lines = [f'#include "{stem}.h"\n' for stem in chance.sample("abcd", 2)]
+            macro = chance.choice(["", "", f'#define M "{chance.choice("abcd")}.h"\n', "#include M\n"])
+            change[name] = None if chance.random() < 0.2 else "".join(lines[: chance.randrange(3)]) + macro + "x" * step
+        repo.commit(change)
+        assert not step or repo.report("HEAD~1") == repo.report("HEAD~1", "--no-cache")
+
+
+@pytest.fixture(scope="module")
+def large(tmp_path_factory):
+    repo = Repo(tmp_path_factory.mktemp("large"))
+    repo.commit(
+        {f"u{n}.c": f"int u{n};\n" + "#if X\n#endif\n" * 300 + '#include "a.h"\n' for n in range(3_000)} | {"a.h": ""}
+    )
+    return repo
+
+
+def test_the_scan_works_with_spawned_processes(large):
+    before = multiprocessing.get_start_method()
+    multiprocessing.set_start_method("spawn", force=True)
+    try:
+        assert len(large.affected("--files", "a.h", "--no-cache")) == 3_000
+    finally:
+        multiprocessing.set_start_method(before, force=True)
+
+
+def members(group):
+    listing = subprocess.check_output(["ps", "-A", "-o", "pgid=,stat=,comm="], text=True)
+    rows = [line.split() for line in listing.splitlines()]
+    return [row[2] for row in rows if row[0] == str(group) and not row[1].startswith("Z")]
+
+
+@linux_only
+@pytest.mark.parametrize("interruption", ["Ctrl-C", "kill"])
+def test_an_interrupted_scan_leaves_no_process_and_the_next_answer_is_right(large, interruption):
+    subprocess.run(["rm", "-rf", large.path / ".git/impact-check"], check=True)
+    run = subprocess.Popen([*COMMAND, "--files", "a.h"], cwd=large.path, start_new_session=True, stderr=subprocess.PIPE)
+    while sum(name.startswith("python") for name in members(run.pid)) < 3:
+        assert run.poll() is None
+    os.killpg(run.pid, signal.SIGINT) if interruption == "Ctrl-C" else run.kill()
+    assert run.communicate(timeout=30)[1] == b""
+    assert run.returncode == (130 if interruption == "Ctrl-C" else -signal.SIGKILL)
+    deadline = time.monotonic() + 10
+    while members(run.pid):
+        assert time.monotonic() < deadline
+    large.write({".git/impact-check/draft-0": b"half a wri"})
+    assert len(large.affected("--files", "a.h")) == 3_000
+
+
+def test_a_file_over_the_limit_is_refused(edited):
+    os.truncate(edited.path / "a.h", disk.MAX_FILE_BYTES + 1)
+    result = edited.run()
+    assert (result.code, "a.h is over the limit of 512 MB" in result.err) == (2, True)

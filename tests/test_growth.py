@@ -1,0 +1,139 @@
+"""Growth and its blame, forbidden dependencies and cycles."""
+
+import pytest
+from support import POLICY
+
+BIG = "x" * 999 + "\n"
+LINE = '#include "big.h"\n'
+FILES = {
+    "big.h": BIG,
+    "core.h": "// core\n",
+    "side.h": "// side\n",
+    "a.c": '#include "core.h"\n#include "side.h"\n',
+    "b.c": '#include "core.h"\n',
+    "c.c": '#include "core.h"\n#include "big.h"\n',
+}
+
+
+def grow(repo, change, policy="growth: {fail: 0B}"):
+    repo.commit(FILES | {POLICY: policy})
+    repo.commit(change)
+    return repo.report("HEAD~1")
+
+
+def prices(report):
+    return [(line["path"], line["line"], line["bytes"], line["units"]) for line in report["growth"]["includes"]]
+
+
+def places(report):
+    return [(finding["rule"], finding["path"], finding["line"]) for finding in report["findings"]]
+
+
+def test_a_line_is_priced_net_of_what_its_units_already_read(repo):
+    report = grow(repo, {"core.h": FILES["core.h"] + LINE})
+    assert (report["growth"]["bytes"], report["growth"]["units"]) == (2000 + 3 * len(LINE), 2)
+    assert prices(report) == [("core.h", 2, 2000, 2)]
+    assert report["growth"]["text"] == [{"path": "core.h", "bytes": 3 * len(LINE), "units": 3}]
+    assert [(hop["path"], hop["line"]) for hop in report["findings"][0]["chain"]] == [("a.c", 1), ("core.h", 2)]
+
+
+def test_a_redundant_include_costs_nothing(repo):
+    report = grow(repo, {"c.c": FILES["c.c"] + LINE, "b.c": FILES["b.c"] * 2})
+    assert (prices(report), report["growth"]["units"]) == ([], 0)
+
+
+def test_two_lines_that_bring_one_header_count_once_and_are_both_blamed(repo):
+    report = grow(repo, {"core.h": LINE, "side.h": LINE})
+    assert report["growth"]["bytes"] == 2000 + 4 * (len(LINE) - 8)
+    assert prices(report) == [("core.h", 1, 2000, 2), ("side.h", 1, 1000, 1)]
+    assert places(report)[:2] == [("growth", "core.h", 1), ("growth", "side.h", 1)]
+    assert all(line["shared"] for line in report["growth"]["includes"])
+
+
+def test_an_external_header_weighs_nothing_but_counts_its_units(repo):
+    report = grow(repo, {"core.h": "#include <regex>\n"}, "growth: {fail: 2}")
+    assert (report["verdict"], prices(report), places(report)) == (
+        "fail",
+        [("core.h", 1, 0, 3)],
+        [("growth", "core.h", 1)],
+    )
+
+
+def test_a_reduction_is_good_news(repo):
+    assert grow(repo, {"c.c": FILES["b.c"]})["growth"]["bytes"] == -1000 - len(LINE)
+    assert "every build gets lighter" in repo.run("HEAD~1").out
+
+
+def test_new_and_deleted_units_are_no_growth(repo):
+    assert grow(repo, {"c.c": None, "new.c": LINE + "int n;\n" * 20})["growth"]["bytes"] == 0
+
+
+def test_renames_gain_nobody_a_header(repo):
+    report = grow(
+        repo, {"big.h": None, "bag.h": BIG, "c.c": FILES["c.c"].replace("big", "bag"), "a.c": None, "z.c": FILES["a.c"]}
+    )
+    assert (report["growth"]["bytes"], report["growth"]["units"], report["rebuild"]["units"]) == (0, 0, ["c.c", "z.c"])
+
+
+def test_a_renamed_unit_still_grows(repo):
+    assert prices(grow(repo, {"a.c": None, "z.c": FILES["a.c"] + LINE})) == [("z.c", 3, 1000, 1)]
+
+
+def test_the_carried_total_equals_a_fresh_one(repo):
+    grow(repo, {"core.h": LINE, "b.c": None, "new.c": '#include "side.h"\nint n;\nint m;\nint k;\n'})
+    repo.commit({"side.h": BIG})
+    assert repo.report("HEAD~1") == repo.report("HEAD~1", "--no-cache")
+
+
+def test_a_component_has_its_own_share(repo):
+    policy = (
+        "components: [{name: one, units: [b.c], growth: {fail: 1000%}}, {name: two, units: [c.c], growth: {fail: 1%}}]"
+    )
+    report = grow(repo, {"core.h": LINE}, policy)
+    assert [(part["name"], part["growth_bytes"]) for part in report["components"]] == [("one", 1009), ("two", 9)]
+    assert [finding["message"].partition(":")[0] for finding in report["findings"]] == ["growth in one"]
+
+
+LAYERS = {
+    "api/a.h": '#include "b.h"\n',
+    "api/b.h": "",
+    "api/debt.h": "#include <iostream>\n",
+    "src/x.h": "",
+    "util/u.h": "#include <iostream>\n",
+}
+FORBID = "forbid: [{from: [api/**], to: [src/**, <iostream>, <boost/**>], reason: Stay light.}]\nnew_cycles: warn"
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        ({"api/b.h": '\n#include "src/x.h"\n'}, [("forbid", "api/b.h", 2)]),
+        ({"api/b.h": '#include "util/u.h"\n'}, [("forbid", "api/b.h", 1)]),
+        ({"api/new.h": "#include <boost/a/b.hpp>\n"}, [("forbid", "api/new.h", 1)]),
+        ({"api/debt.h": '#include <vector>\n#include "util/u.h"\n'}, []),
+        ({"api/debt.h": None, "api/moved.h": LAYERS["api/debt.h"]}, []),
+        ({"src/x.h": "#include <iostream>\n"}, []),
+        ({"api/b.h": '#include "a.h"\n'}, [("cycle", "api/b.h", 1)]),
+    ],
+)
+def test_only_new_dependencies_and_cycles_are_found(repo, change, expected):
+    repo.commit(LAYERS | {POLICY: FORBID})
+    repo.commit(change)
+    assert places(repo.report("HEAD~1")) == expected
+
+
+def test_a_forbidden_dependency_through_another_folder_names_the_line_and_the_chain(repo):
+    repo.commit(LAYERS | {POLICY: FORBID, "api/b.h": '#include "util/v.h"\n', "util/v.h": ""})
+    repo.write({"util/v.h": '#include "u.h"\n'})
+    result = repo.run()
+    assert result.code == 1
+    assert "api/a.h:1 > api/b.h:1 > util/v.h:1 > util/u.h:1 > <iostream>" in result.out
+    assert "Stay light." in result.out
+
+
+def test_another_edge_in_an_old_cycle_passes(repo):
+    repo.commit(
+        {POLICY: "new_cycles: fail", "a.h": '#include "b.h"\n', "b.h": '#include "c.h"\n', "c.h": '#include "a.h"\n'}
+    )
+    repo.write({"a.h": '#include "b.h"\n#include "c.h"\n'})
+    assert repo.report()["findings"] == []

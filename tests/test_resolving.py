@@ -1,0 +1,137 @@
+"""The two readings of the graph, the policy's `sources`, and blind spots."""
+
+import pytest
+from support import POLICY
+
+from impact_check.includes import expansion
+
+BIG = "x" * 999 + "\n"
+
+
+def spots(repo, *arguments):
+    return {spot["path"]: spot["message"] for spot in repo.report(*arguments)["blind_spots"]}
+
+
+def test_rebuild_takes_every_candidate_and_says_what_would_settle_it(repo):
+    repo.commit({"one/x.h": "", "two/x.h": "", "a.c": "#include <x.h>\n", "b.c": '#include "two/x.h"\n'})
+    rebuild = repo.report("--files", "two/x.h")["rebuild"]
+    assert (rebuild["units"], rebuild["certain"], rebuild["ambiguous"]) == (["a.c", "b.c"], 1, 1)
+    assert "(<x.h>). sources.include_dirs" in repo.run("--files", "two/x.h").out
+    repo.write({POLICY: "sources: {include_dirs: [./one/]}"})
+    assert repo.affected("--files", "two/x.h") == ["b.c"]
+
+
+@pytest.mark.parametrize(
+    ("unit", "include", "price"),
+    [
+        ("arch/arm/boot.c", "<asm/io.h>", 1000),
+        ("arch/x86/boot.c", "<asm/io.h>", 2000),
+        ("drivers/net.c", "<asm/io.h>", 0),
+        ("drivers/net.c", "<core/mm.h>", 3000),
+        ("tools/perf.c", "<core/mm.h>", 4000),
+        ("include/core/inline.c", "<core/mm.h>", 3000),
+        ("drivers/net.c", "<sole.h>", 6000),
+        ("drivers/net.c", "<string.h>", 0),
+    ],
+)
+def test_growth_takes_the_nearest_candidate_in_view(repo, unit, include, price):
+    headers = ["arch/arm/include/asm/io.h", "arch/x86/include/asm/io.h", "include/core/mm.h", "tools/include/core/mm.h"]
+    headers += ["include/uapi/core/mm.h", "far/away/sole.h", "far/away/string.h"]
+    repo.commit({path: BIG * (at + 1) for at, path in enumerate(headers)} | {unit: ""})
+    repo.write({unit: (line := f"#include {include}\n")})
+    assert repo.report()["growth"]["bytes"] == price + len(line)
+    assert (unit in spots(repo)) == (not price and "io.h" in include)
+
+
+def test_excluded_files_are_no_units_and_the_last_candidates(repo):
+    files = {
+        "vendor/x.h": "",
+        "vendor/only.h": '#include "deep.h"\n',
+        "vendor/v.c": "#include <x.h>\n",
+        "inc/deep.h": "",
+    }
+    repo.commit(
+        files | {"inc/x.h": "", "a.c": "#include <x.h>\n#include <only.h>\n", POLICY: "sources: {exclude: [vendor]}"}
+    )
+    assert repo.affected("--files", "vendor/x.h") == []
+    assert repo.affected("--files", "inc/x.h") == repo.affected("--files", "inc/deep.h") == ["a.c"]
+
+
+def test_units_forced_includes_and_rebuild_all(repo):
+    policy = 'sources: {units: ["*.x", "!skip.x"], force_includes: [pch.h], rebuild_all: [flags.cmake]}'
+    repo.commit(
+        {
+            POLICY: policy,
+            "a.x": "",
+            "b.x": "",
+            "skip.x": "",
+            "c.c": "",
+            "pch.h": '#include "p.h"\n',
+            "p.h": "",
+            "flags.cmake": "",
+        }
+    )
+    assert repo.affected("--files", "p.h") == repo.affected("--files", "flags.cmake") == ["a.x", "b.x"]
+    repo.write({"p.h": BIG, "flags.cmake": "x"})
+    assert (repo.report()["growth"]["bytes"], spots(repo)) == (2000, {})
+
+
+@pytest.mark.parametrize(
+    "template", ["config.h.in", "config.h.cmake", "config.h.cmake.in", "config.hin", "config.in.h"]
+)
+def test_templates_are_understood(repo, template):
+    repo.commit(
+        {f"cmake/{template}": '#include "deep.h"\n', "deep.h": "", "a.c": '#include "gen/config.h"\n', "b.c": ""}
+    )
+    assert repo.affected("--files", f"cmake/{template}") == repo.affected("--files", "deep.h") == ["a.c"]
+    repo.write({f"cmake/{template}": None})
+    assert repo.affected() == ["a.c"]
+
+
+def test_generated_headers_follow_their_inputs_and_those_imports(repo):
+    policy = 'sources: {generated: {"*.proto": "{stem}.pb.h"}}'
+    repo.commit(
+        {POLICY: policy, "api/user.proto": 'import "api/id.proto";\n', "api/id.proto": "", "api/other.proto": ""}
+    )
+    repo.commit({"a.cc": '#include "gen/user.pb.h"\n', "b.cc": '#include "other.pb.h"\n'})
+    assert repo.affected("--files", "api/user.proto") == repo.affected("--files", "api/id.proto") == ["a.cc"]
+
+
+MACRO = {
+    "pick.h": '#ifndef PORT\n#define PORT "usual.h"\n#endif\n#include PORT\n',
+    "config.h": '#define PORT "mine.h"\n',
+    "usual.h": "",
+    "mine.h": '#define NEXT "last.h"\n#include NEXT\n',
+    "last.h": "",
+    "a.c": '#include "config.h"\n#include "pick.h"\n',
+    "b.c": '#include "pick.h"\n',
+}
+
+
+@pytest.mark.parametrize("bound", [expansion.MAX_FILES, 1])
+def test_a_macro_takes_its_values_from_what_each_unit_reads(repo, monkeypatch, bound):
+    monkeypatch.setattr(expansion, "MAX_FILES", bound)
+    repo.commit(MACRO)
+    assert repo.affected("--files", "last.h") == ["a.c"]
+    assert repo.affected("--files", "usual.h") == ["a.c", "b.c"]
+
+
+def test_a_new_value_of_a_macro_is_a_new_edge(repo):
+    repo.commit(
+        {"config.h": '#define PORT "a.h"\n', "a.h": "", "b.h": BIG, "u.c": '#include "config.h"\n#include PORT\n'}
+    )
+    assert repo.affected("--files", "b.h") == []
+    repo.write({"config.h": '#define PORT "b.h"\n'})
+    [line] = repo.report()["growth"]["includes"]
+    assert (line["path"], line["line"], line["bytes"]) == ("u.c", 2, 1000)
+    assert repo.affected("--files", "b.h") == ["u.c"]
+
+
+def test_blind_spots_are_named_only_where_they_bear_on_the_change(repo):
+    files = {"odd.c": "#include UNKNOWN\n", "a.c": '#include "a.h"\n', "a.h": "", "lone.h": "", "README": ""}
+    repo.commit(files | {"CMakeLists.txt": "", "m.cppm": "", "n.cpp": "export module n;\n"})
+    assert spots(repo, "--files", "README", "a.c") == {}
+    assert "#include UNKNOWN" in spots(repo, "--files", "a.h")["odd.c"]
+    assert "No unit" in spots(repo, "--files", "lone.h")["lone.h"]
+    assert "build script" in spots(repo, "--files", "CMakeLists.txt")["CMakeLists.txt"]
+    assert spots(repo, "--files", "m.cppm", "n.cpp").keys() == {"m.cppm", "n.cpp"}

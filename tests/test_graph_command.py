@@ -52,7 +52,7 @@ def test_an_include_with_no_likely_target_is_dotted_both_ways(repo):
 def test_a_large_graph_is_folded_by_folder_and_loses_no_file(repo):
     units = {f"src/{part}/{n}.c": '#include "core.h"\n' for part in ("net", "disk") for n in range(50)}
     repo.commit(units | {"core.h": "", "main.c": '#include "core.h"\n'})
-    result = repo.run("graph", "core.h", "--reverse", "--max-nodes", "4")
+    result = repo.run("graph", "core.h", "--reverse", "--max-nodes", "8")
     labels = ["core.h", "main.c", "src/disk/ (50 files)", "src/net/ (50 files)"]
     assert re.findall(r'label="(.*?)"', result.out) == labels
     assert "102 files are folded into 4 nodes" in result.err

@@ -8,6 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import POLICY, Link, Repo, posix_only
 
+from impact_check.analysis.savings import Savings
+from impact_check.check import Request, measure
+
 PADDING = "//" + "x" * 997 + "\n"
 
 
@@ -69,6 +72,12 @@ def test_every_cut_is_found_and_saves_what_the_check_measures(tmp_path_factory, 
     assert {(cut["path"], cut["line"]): (cut["units"], cut["bytes"]) for cut in found} == expected
     for cut in found[:2]:
         assert measured_saving(repo, cut) == cut["bytes"]
+
+    # The search may stop early only because its bounds never put a lesser cut before a greater.
+    head = measure(Request(directory=str(repo.path))).impact.head
+    savings = Savings(head.graph, head.graph.reach(head.numbers))
+    weights = [savings.weigh(savings.losses(path, [target])) for path, target in savings.largest_first()]
+    assert weights == sorted(weights, reverse=True)
 
 
 def test_the_best_cuts_are_found_among_many(repo):

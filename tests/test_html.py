@@ -20,6 +20,7 @@ PROJECT = {
     "src/disk/idle.c": "",
     "tools/tool.c": "",
 }
+ARCHITECTURE = {"include/port.h": "", "main.c": "#include <port.h>\n"}
 CHANGE = {"include/core.h": '#include "heavy.h"\n'}
 
 
@@ -179,6 +180,14 @@ def test_every_rebuilt_unit_has_its_reason(repo, show, change, ending):
     page = show("HEAD~1..HEAD")
     page.click("tr.unit")
     expect(page.locator("#units .chain li").last).to_contain_text(ending)
+
+
+def test_units_with_no_likely_chain_are_set_apart(repo, show):
+    repo.commit({f"{arch}/{name}": text for arch in "ab" for name, text in ARCHITECTURE.items()})
+    page = show("--files", "b/include/port.h")
+    expect(page.locator("#rebuild")).to_contain_text("1 likely")
+    expect(page.locator("tr.unit button")).to_have_text(["b/main.c", "a/main.c"])
+    expect(page.locator(".node.unit")).to_have_attribute("data-path", "b/main.c")
 
 
 @pytest.mark.parametrize("files", [{"README": ""}, {"a.c": ""}])

@@ -58,6 +58,11 @@ def test_no_chain_is_an_answer(repo):
     assert repo.run("why", "unused.h")[:2] == (0, "No unit reads unused.h.\n")
 
 
+def test_no_chain_comes_with_the_includes_that_could_not_be_followed(repo):
+    repo.commit({"config.h": "", "a.c": "#include CONFIG_FILE\n"})
+    assert "a.c: #include CONFIG_FILE has no known value" in repo.run("why", "config.h").err
+
+
 @pytest.mark.parametrize("name", ["<regex>", "regex"])
 def test_external_header(repo, name):
     repo.commit(PROJECT)

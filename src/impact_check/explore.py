@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from itertools import islice
 
+from msgspec import structs
 from pyroaring import BitMap
 
 from impact_check.analysis.growth import weigh
@@ -28,8 +29,12 @@ def why(request: Request, header: str, unit: str | None, top: int) -> Why:
     found = measure(request)
     header = _find_file(found, request, header)
     if unit is None:
-        return why_read(found.graph, found.impact.head.numbers, header, top)
-    return why_read_by(found.graph, _find_file(found, request, unit), header, top)
+        answer = why_read(found.graph, found.impact.head.numbers, header, top)
+    else:
+        answer = why_read_by(found.graph, _find_file(found, request, unit), header, top)
+    # "Nothing reads it" is only as sure as the includes that could be followed.
+    unseen = [] if answer.units else [f"{spot.path}: {spot.message}" for spot in found.graph.unevaluated()[:3]]
+    return structs.replace(answer, warnings=[*found.warnings, *unseen])
 
 
 def hotspots(request: Request, commits: int, top: int) -> Hotspots:
@@ -54,13 +59,15 @@ def hotspots(request: Request, commits: int, top: int) -> Hotspots:
         shallow=found.repository.is_shallow and len(history) < commits,
         headers=rank_headers(graph, reach, _edits(history))[:top],
         cuts=sorted(cuts, key=lambda cut: (-cut.bytes, cut.include.path, cut.include.line))[:top],
+        warnings=found.warnings,
     )
 
 
 def picture(request: Request, name: str, *, reverse: bool, depth: int | None, limit: int) -> Picture:
     found = measure(request)
     draw = draw_dependents if reverse else draw_includes
-    return draw(found.impact.head, _find_file(found, request, name), depth, limit)
+    drawn = draw(found.impact.head, _find_file(found, request, name), depth, limit)
+    return structs.replace(drawn, warnings=found.warnings)
 
 
 def _edits(history: list[Commit]) -> Counter[str]:

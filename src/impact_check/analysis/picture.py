@@ -79,11 +79,15 @@ def _groups(files: list[str], neighbours: list[str], limit: int) -> dict[str, li
     nesting = {path: _nesting(path) for path in files}
     inside = defaultdict(list)
     for path in files:
-        for group in nesting[path][1:]:
+        for group in nesting[path][1:] if not is_external(path) else ():
             inside[group].append(path)
-    # The focus's own neighbours matter most, if there is room; then the largest folders; then the nearest files.
-    own = [path for path in neighbours if not is_external(path)]
-    wishes = [*(own if 2 * len(own) <= limit else []), *sorted(inside, key=lambda group: -len(inside[group]))]
+    # External headers fold first. If that is not enough, the focus's neighbours and the largest folders are kept.
+    wishes = [path for path in files if path in inside]
+    if len(wishes) >= limit:
+        near = [path for path in neighbours if path in inside]
+        claims = {group: len(some) / 3 ** group.count("/") for group, some in inside.items() if group.endswith("/")}
+        folders = sorted(claims, key=lambda folder: -claims[folder])  # The deeper, the larger it must be.
+        wishes = [*(near if 2 * len(near) <= limit else []), *folders[: limit // 2]]
     level = dict.fromkeys(files, 0)
     sizes = Counter(nesting[path][0] for path in files)
     for group in wishes:

@@ -42,19 +42,23 @@ class Routes:
     def __init__(self, steps: dict[str, Step | None], units: Collection[str]) -> None:
         self.steps = steps  # each file's next include; a changed file has none
         self._includers = _inverted({path: [step.include.target] for path, step in steps.items() if step})
-        self.traffic = Counter(units)  # the chains that each file is on
-        for path, target in reversed(self._above(path for path in steps if not steps[path]).items()):
-            if target is not None:
-                self.traffic[target] += self.traffic[path]
+        # The files whose chain needs an ambiguous name to mean a file that is not its likeliest
+        self.unlikely = self._above(path for path, s in steps.items() if s and s.candidates > 1 and not s.likely).keys()
+        self.traffic = self._chains_on(units)
+        self.likely_traffic = self._chains_on([unit for unit in units if unit not in self.unlikely] or units)
 
     def busiest(self, ends: Iterable[str]) -> list[Hop]:
-        """The includes on the way to some changed files. None comes before the one that it leads on to."""
-        hops = [step.include for path in self._above(ends) if (step := self.steps.get(path))]
-        return sorted(hops, key=lambda hop: -self.traffic[hop.path])
+        """The includes on likely chains to some changed files. None comes before the one that it leads on to."""
+        files = sorted(filter(self.likely_traffic.get, self._above(ends)), key=lambda path: -self.likely_traffic[path])
+        return [step.include for path in files if (step := self.steps.get(path))]
 
-    def unlikely(self) -> Collection[str]:
-        """The files whose chain has an include that is possible but not likely."""
-        return self._above(path for path, step in self.steps.items() if step and not step.likely)
+    def _chains_on(self, units: Iterable[str]) -> Counter[str]:
+        """How many of the units' chains each file is on."""
+        chains = Counter(units)
+        for path, target in reversed(self._above(path for path, step in self.steps.items() if not step).items()):
+            if target is not None:
+                chains[target] += chains[path]
+        return chains
 
     def _above(self, paths: Iterable[str]) -> dict[str, str | None]:
         return walk(paths, lambda path: self._includers.get(path, ()))

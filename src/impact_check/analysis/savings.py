@@ -36,10 +36,17 @@ class Savings:
             for target in self._includes[path]:
                 self._includers[target].append(path)
 
-        cycles = networkx.condensation(networkx.DiGraph(self._includes))
+        headers: networkx.DiGraph[str] = networkx.DiGraph(self._includes)
+        cycles = networkx.condensation(headers)
         order = list(networkx.topological_sort(cycles))
         self._cycles: list[set[str]] = [cycles.nodes[node]["members"] for node in order]
         self._rank = {path: rank for rank, members in enumerate(self._cycles) for path in members}
+        self._redundant: set[tuple[str, str]] = set()
+        for members in filter(lambda members: len(members) > 1, self._cycles):
+            # A cycle can only break at an include that dominates the way from one of its files, or back to it.
+            cycle, start = headers.subgraph(members).copy(), min(members)
+            down, up = (networkx.immediate_dominators(way, start) for way in (cycle, cycle.reverse()))
+            self._redundant.update((a, b) for a, b in cycle.edges if down.get(b) != a and up.get(a) != b)
 
     def largest_first(self) -> Iterator[tuple[str, str]]:
         """Every include whose removal frees a file, as includer and target."""
@@ -50,7 +57,7 @@ class Savings:
         queue = [
             (-below[self._rank[target]] * (len(readers[path]) if path in readers else 1), True, number)
             for number, (path, target) in enumerate(edges)
-            if path != target
+            if path != target and (path, target) not in self._redundant
         ]
         heapq.heapify(queue)
         # No line of a file with one includer saves more than that includer's line. This settles long chains.

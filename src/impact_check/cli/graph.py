@@ -41,6 +41,7 @@ def main(arguments: list[str]) -> int:
     terminal.write(_as_svg(text) if format == "svg" else text, options)
     if (files := sum(node.files for node in picture.nodes)) > len(picture.nodes):
         terminal.warn([f"note: {files:,} files are folded into {len(picture.nodes)} nodes; see --depth, --max-nodes."])
+    terminal.warn(f"warning: {warning}" for warning in picture.warnings)
     return 0
 
 

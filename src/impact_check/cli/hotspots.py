@@ -30,4 +30,5 @@ def main(arguments: list[str]) -> int:
         terminal.write(as_json(found), options)
     else:
         terminal.write(as_text(found, Page(*terminal.style(options))), options)
+    terminal.warn(f"warning: {warning}" for warning in found.warnings)
     return 0

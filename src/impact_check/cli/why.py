@@ -30,4 +30,5 @@ def main(arguments: list[str]) -> int:
         top = options.top or (3 if options.unit else 10)
         why = explore.why(request_from(options, Selection(), progress), options.header, options.unit, top)
     terminal.write(as_json(why) if options.format == "json" else as_text(why, Page(*terminal.style(options))), options)
+    terminal.warn(f"warning: {warning}" for warning in why.warnings)
     return 0

@@ -31,6 +31,7 @@ class Why(Struct, frozen=True, kw_only=True):
     includers: list[Includer] = []  # the first few, by the units that they bring
     includers_total: int = 0
     chains: list[list[Step]] = []  # shortest first
+    warnings: list[str] = []
 
 
 class HotHeader(Struct, frozen=True):
@@ -60,6 +61,7 @@ class Hotspots(Struct, frozen=True, kw_only=True):
     shallow: bool
     headers: list[HotHeader]
     cuts: list[Cut]
+    warnings: list[str]
 
 
 class Node(Struct, frozen=True):
@@ -84,3 +86,4 @@ class Arrow(Struct, frozen=True, order=True):
 class Picture(Struct, frozen=True):
     nodes: list[Node]
     arrows: list[Arrow]
+    warnings: list[str] = []

@@ -27,7 +27,7 @@ def as_dot(picture: Picture) -> str:
         (external if node.kind == "external" else own).append(f"  {name} [label={label}, {looks}];")
     lines = [
         "digraph includes {",
-        '  graph [rankdir=LR, fontname="Helvetica", fontsize=11, nodesep=0.15];',
+        '  graph [rankdir=LR, fontname="Helvetica", fontsize=11, nodesep=0.12, ranksep=0.3];',
         '  node [shape=box, style="rounded,filled", fontname="Helvetica", fontsize=11, height=0.3];',
         '  edge [color="#6e7781", arrowsize=0.7];',
         *own,
@@ -35,10 +35,15 @@ def as_dot(picture: Picture) -> str:
     if external:
         frame = '    graph [label="external", style=dashed, color="#8c959f"];'
         lines += ["  subgraph cluster_external {", frame, *(f"  {line}" for line in external), "  }"]
+    counts = {(arrow.source, arrow.target): arrow.includes for arrow in picture.arrows}
     for arrow in picture.arrows:
-        traits = ["style=dotted"] * arrow.doubtful
+        # Folders often include each other. The stronger direction decides their order.
+        is_backward = arrow.includes < counts.get((arrow.target, arrow.source), 0)
+        traits = ["style=dotted"] * arrow.doubtful + ["constraint=false"] * is_backward
+        if is_backward or picture.nodes[arrow.target].kind == "external":
+            traits.append('color="#c8ced6"')
         if arrow.includes > 1:
-            traits += [f'tooltip="{arrow.includes:,} includes"', f"penwidth={len(str(arrow.includes)) + 0.5}"]
+            traits += [f'tooltip="{arrow.includes:,} includes"', f"penwidth={len(str(arrow.includes))}"]
         looks = f" [{', '.join(traits)}]" if traits else ""
         lines.append(f"  {names[arrow.source]} -> {names[arrow.target]}{looks};")
     return "\n".join([*lines, "}\n"])

@@ -23,7 +23,9 @@ def as_json(why: Why) -> str:
     data["includers"] = [_step(row.step) | {"units": row.units, "only": row.only} for row in why.includers]
     data["chains"] = [[_step(step) for step in chain] for chain in why.chains]
     if why.unit is not None:
-        data = {key: data[key] for key in ("schema", "header", "unit", "chains")} | {"reads": bool(why.units)}
+        data = {key: data[key] for key in ("schema", "header", "unit", "chains", "warnings")} | {
+            "reads": bool(why.units)
+        }
     return json.dumps(data, indent=2) + "\n"
 
 

@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
+from msgspec import structs
+
 from impact_check.analysis.impact import ChangeImpact
 from impact_check.analysis.rebuild import new_names
 from impact_check.analysis.routes import Routes
 from impact_check.model import words
 from impact_check.model.impact import Blame
-from impact_check.model.paths import is_external, name_of
+from impact_check.model.paths import is_external
 from impact_check.model.report import ChangedFile, Report
 from impact_check.reports.html.layout import Box, Diagram, Link, place
 
@@ -36,11 +38,11 @@ def draw(report: Report, impact: ChangeImpact, routes: Routes) -> Diagram | None
     spread_boxes, spread_links = _spread(impact, routes, changes, len(report.rebuild.units))
     boxes, links = spread_boxes | boxes, spread_links | links
     for path, change in changes.items():
-        boxes[path] = Box(path, "changed", _name(path), f"{change.status}, {words.count(change.units, 'unit')}")
+        boxes[path] = Box(path, "changed", f"{change.status}, {words.count(change.units, 'unit')}")
         for hop in impact.head.graph.hops(path, likely=True):
             if hop.target in changes:
                 links.setdefault((path, hop.target), Link.of(hop, "kept"))
-    return place(boxes, links)
+    return place(_labelled(boxes), links)
 
 
 def _edits(impact: ChangeImpact, change: ChangedFile) -> Iterator[tuple[tuple[str, str], Link]]:
@@ -60,7 +62,7 @@ def _edited_box(target: str, edits: _Links, prices: Mapping[tuple[str, str], Bla
         note = f"{words.size(dearest.bytes)} in {units}" if dearest.bytes else f"new to {units}"
         note += " from one line" * (len(added) > 1)
     kind = ("added" if added else "removed") + " external" * is_external(target)
-    return Box(target, kind, _name(target), note)
+    return Box(target, kind, note)
 
 
 def _spread(
@@ -71,22 +73,32 @@ def _spread(
     boxes, links = dict[str, Box](), _Links()
     left = Counter[str]()
     for name, path in now.items():
-        left[path] += routes.traffic[name] - (name in impact.head.numbers)
+        left[path] += routes.likely_traffic[name] - (name in impact.head.numbers)
     for hop in routes.busiest(now):
-        kind, traffic = "unit" if hop.path in impact.head.numbers else "header", routes.traffic[hop.path]
+        kind, traffic = "unit" if hop.path in impact.head.numbers else "header", routes.likely_traffic[hop.path]
         # Single units say little, so they only fill a picture that is nearly empty.
         if len(boxes) < (_INCLUDERS if kind == "header" else _UNITS) and (hop.target in now or hop.target in boxes):
             note = "unit" if kind == "unit" else f"passes it to {words.count(traffic, 'unit')}"
-            boxes[hop.path] = Box(hop.path, kind, _name(hop.path), note)
+            note += " or more" * (routes.traffic[hop.path] > traffic)
+            boxes[hop.path] = Box(hop.path, kind, note)
             target = now.get(hop.target, hop.target)
             links[hop.path, target] = Link.of(hop, "kept", traffic / rebuilt)
             left[target] -= traffic
     for path, units in (+left).items():
         # No file's path ends in a slash.
-        boxes[f"{path}/"] = Box(path, "rest", words.count(units, "other unit"), "by other includes")
+        boxes[f"{path}/"] = Box(path, "rest", "by other includes", words.count(units, "other unit"))
         links[f"{path}/", path] = Link(path, path, None, "", "kept", units / rebuilt)
     return boxes, links
 
 
-def _name(path: str) -> str:
-    return words.printable(path if is_external(path) else name_of(path))
+def _labelled(boxes: dict[str, Box]) -> dict[str, Box]:
+    """Labels each file with its name, and namesakes with as many of their folders as it takes."""
+    paths = {box.path for box in boxes.values()}
+
+    def ending(path: str) -> str:
+        parts = path.split("/")
+        endings = ("/".join(parts[start:]) for start in reversed(range(len(parts))))
+        return next((end for end in endings if not any(f"/{p}".endswith(f"/{end}") for p in paths - {path})), path)
+
+    labels = {path: words.printable(path if is_external(path) else ending(path)) for path in paths}
+    return {key: structs.replace(box, label=box.label or labels[box.path]) for key, box in boxes.items()}

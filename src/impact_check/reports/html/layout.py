@@ -31,8 +31,8 @@ class Link(Struct, frozen=True):
 class Box(Struct, frozen=True):
     path: str
     kind: str
-    label: str
     note: str
+    label: str = ""
     x: int = 0
     y: int = 0
     width: int = 0

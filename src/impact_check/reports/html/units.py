@@ -19,11 +19,7 @@ _WIDTH, _HEIGHT = 2.4, 1.0  # the shape that the map has on a desktop
 
 def unit_data(report: Report, impact: ChangeImpact, routes: Routes) -> dict[str, object]:
     files = {path: number for number, path in enumerate(dict.fromkeys([*impact.units, *routes.steps]))}
-    rebuilt, doubtful = set(report.rebuild.units), routes.unlikely()
-    states = [
-        (IN_DOUBT if number in impact.rebuild.ambiguous and unit in doubtful else REBUILT) * (unit in rebuilt)
-        for number, unit in enumerate(impact.units)
-    ]
+    rebuilt = {unit: IN_DOUBT if unit in routes.unlikely else REBUILT for unit in report.rebuild.units}
     # Thousands of files hold the same line, so each wording is stored once.
     wordings: dict[tuple[str, str], int] = {}
     steps: dict[int, tuple[int, int | None, int] | None] = {}
@@ -34,7 +30,7 @@ def unit_data(report: Report, impact: ChangeImpact, routes: Routes) -> dict[str,
             steps[files[path]] = files[step.include.target], step.include.line, wording
     return {
         "files": [printable(path) for path in files],
-        "states": states,
+        "states": [rebuilt.get(unit, UNTOUCHED) for unit in impact.units],
         "steps": steps,
         "wordings": list(wordings),
         "folders": _treemap(impact.units),

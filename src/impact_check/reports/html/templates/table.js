@@ -1,8 +1,8 @@
-// The rebuilt units. Rows are made a page at a time, so that tens of thousands of units cost nothing.
+// The rebuilt units, likely ones first. Rows are made a page at a time, so that tens of thousands of units cost nothing.
 if (byId("units")) {
   const PAGE = 25;
   const body = byId("units").tBodies[0];
-  const rebuilt = [...states.keys()].filter((unit) => states[unit]);
+  const rebuilt = [...states.keys()].filter((unit) => states[unit]).sort((a, b) => states[a] - states[b]);
   const lowered = files.map((path) => path.toLowerCase());
   const endOf = alongChains((file) => file, (_, end) => end);
   const lengthOf = alongChains(() => 0, (_, length) => length + 1);

@@ -136,7 +136,7 @@ def _located(
 ) -> list[str]:
     """What the user types is relative to where they stand; what the policy says, to the root."""
     places = ((request.directory, typed), (repository.root, in_policy))
-    return [os.path.join(folder, path) for folder, paths in places for path in paths if path]
+    return [os.path.normpath(os.path.join(folder, path)) for folder, paths in places for path in paths if path]
 
 
 def _graphs(

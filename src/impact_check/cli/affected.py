@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from impact_check.check import Measurement, measure
 from impact_check.cli import terminal
+from impact_check.cli.hosts import host_of, plan_for
 from impact_check.cli.options import add_evidence, add_output, add_selection, new_parser, request_from, selection_from
 from impact_check.git.repository import NoRepository
 from impact_check.model.errors import CheckError
@@ -29,13 +30,14 @@ def main(arguments: list[str]) -> int:
 
     try:
         with terminal.progress_bar() as progress:
-            found = measure(request_from(options, selection_from(parser, options), progress))
+            request = request_from(options, selection_from(parser, options), progress)
+            found = measure(plan_for(host, request).request if (host := host_of(request)) else request)
     except NoRepository:
         if not (options.graph and options.files and options.format == "text"):
             raise
         from impact_check.evidence import affected_in_recording
 
-        locations = [os.path.join(options.directory, path) for path in options.graph]
+        locations = [os.path.normpath(os.path.join(options.directory, path)) for path in options.graph]
         units, notes = affected_in_recording(locations, options.files)
         terminal.write(_listed(units, options), options)
         terminal.warn(f"note: {note}" for note in notes)

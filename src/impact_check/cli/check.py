@@ -9,8 +9,6 @@ from impact_check.cli import terminal
 from impact_check.cli.hosts import host_of, plan_for
 from impact_check.cli.main import COMMANDS
 from impact_check.cli.options import add_evidence, add_output, add_selection, new_parser, request_from, selection_from
-from impact_check.model.change import Selection
-from impact_check.model.errors import CheckError
 from impact_check.model.report import Report
 from impact_check.reports import logs, text
 
@@ -27,15 +25,8 @@ def main(arguments: list[str]) -> int:
     add_evidence(parser)
     options = parser.parse_args(arguments)
 
-    try:
-        return _check(options, selection_from(parser, options))
-    except CheckError as error:
-        raise CheckError(logs.inert(str(error))) from error
-
-
-def _check(options: Namespace, selection: Selection) -> int:
     with terminal.progress_bar() as progress:
-        request = request_from(options, selection, progress)
+        request = request_from(options, selection_from(parser, options), progress)
         if host := host_of(request):
             measurement, report = plan_for(host, request).carry_out()
         else:

@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from impact_check.model.errors import CheckError
 from impact_check.model.words import printable
+from impact_check.reports import logs
 
 COMMANDS = {
     "check": "judge a change against the policy (the default)",
@@ -39,7 +40,8 @@ def main(arguments: Sequence[str]) -> int:
         message = str(error)
         if not isinstance(error, CheckError):
             message = f"Unexpected {type(error).__name__}: {error}\nRun with {DEBUG_VARIABLE}=1 for the traceback."
-        print("impact-check: error:", "\n  ".join(map(printable, message.split("\n"))), file=sys.stderr)
+        lines = "\n  ".join(map(printable, message.split("\n")))
+        print("impact-check: error:", logs.inert(lines), file=sys.stderr)
         return COULD_NOT_CHECK
     return code
 

@@ -10,6 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from impact_check.model.change import Progress, no_progress
 from impact_check.model.errors import CheckError
 from impact_check.model.words import printable
+from impact_check.reports import logs
 
 _PATIENCE = 0.4  # seconds before a bar appears
 _REDRAW = 0.1
@@ -60,7 +61,7 @@ def save(text: str, path: str) -> None:
 
 def warn(messages: Iterable[str]) -> None:
     for message in messages:
-        print(printable(message), file=sys.stderr)
+        print(logs.inert(printable(message)), file=sys.stderr)
 
 
 @contextmanager

@@ -11,6 +11,8 @@ _TRAILER = re.compile(rf"^{WAIVER_TRAILER}[ \t]*:[ \t]*(\S.*(?:\n[ \t]+\S.*)*)",
 
 
 def waiver_reasons(repository: Repository, ends: Range) -> list[str]:
+    if ends.base != repository.empty_tree and not repository.find(ends.base):
+        return []  # A tree has no history to leave out.
     head = ends.head if isinstance(ends.head, str) else "HEAD"
     listing = repository.ask("rev-list", "--encoding=UTF-8", "--format=%B", head, f"^{ends.base}", "--")
     return list(dict.fromkeys(" ".join(reason.split()) for reason in _TRAILER.findall(listing or "")))

@@ -6,6 +6,7 @@ In a tree like Linux that would mean searching every header, so each of the two 
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import partial
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -15,7 +16,7 @@ from impact_check.includes.lexer import ALWAYS, CONDITIONAL
 from impact_check.includes.macros import TooComplex
 from impact_check.includes.tree import COMPUTED, SourceTree
 from impact_check.includes.upward import Incoming
-from impact_check.includes.view import Implied
+from impact_check.includes.view import Implied, View
 from impact_check.includes.views import Views
 from impact_check.model.graph import Readers
 
@@ -37,7 +38,7 @@ def computed_includes(tree: SourceTree) -> list[tuple[str, str]]:
 
 def expand(views: Views) -> Expansions:
     """Adds the edges to the views, and returns them."""
-    tree, roots = views.tree, _roots(views)
+    tree, (roots, leading) = views.tree, _roots(views)
     numbers = {root: number for number, root in enumerate(roots)}
     definitions = Definitions(tree, _flags(views, numbers))
     known: dict[str, set[Implied]] = defaultdict(set)
@@ -45,7 +46,7 @@ def expand(views: Views) -> Expansions:
     valued: set[tuple[str, str]] = set()
     pending, first_round = BitMap(numbers.values()), True
     while pending:
-        readers = _readers(views, {roots[number]: number for number in pending})
+        readers = _readers(views, {roots[number]: number for number in pending}, leading)
         definitions.read(readers)
         again, new = BitMap(), defaultdict[str, list[Implied]](list)
         for path, include in computed_includes(tree):
@@ -75,18 +76,21 @@ def expand(views: Views) -> Expansions:
     )
 
 
-def _roots(views: Views) -> list[str]:
+def _roots(views: Views) -> tuple[list[str], set[str]]:
+    """The files to evaluate for, and those on the way from them to a computed include."""
     edges, units = Incoming(views.guessing, None), set(views.units)
     limit = None if views.build else MAX_FILES
     holders = {path for path, _ in computed_includes(views.tree)}
-    roots: set[str] = set()
+    roots, leading = set[str](), set(holders)
     for some in [holders] if limit is None or len(edges.above(holders, limit)) <= limit else [{h} for h in holders]:
         above = edges.above(some, limit)
         if limit is None or len(above) <= limit:
             roots |= units & above
+            leading |= above
         else:
             roots.update(units & some, *map(edges.files_including, some))
-    return sorted(roots)
+            leading |= roots
+    return sorted(roots), leading
 
 
 def _flags(views: Views, numbers: Mapping[str, int]) -> dict[str, BitMap]:
@@ -97,12 +101,19 @@ def _flags(views: Views, numbers: Mapping[str, int]) -> dict[str, BitMap]:
     return flags
 
 
-def _readers(views: Views, roots: Mapping[str, int]) -> Readers:
+def _readers(views: Views, roots: Mapping[str, int], leading: set[str]) -> Readers:
     readers = Readers(roots)
     for view, some in views.split(roots, every_search=True):
         within_bound = len(view.closure(some, MAX_FILES)) <= MAX_FILES
-        readers.absorb(view.reach(some, view.possible if within_bound else view.likely).readers)
+        readers.absorb(view.reach(some, view.possible if within_bound else partial(_narrowly, view, leading)).readers)
     return readers
+
+
+def _narrowly(view: View, leading: set[str], path: str) -> list[str]:
+    """The likely reading, with whatever else it takes to miss no computed include."""
+    if path in view.implied:
+        return view.possible(path)
+    return [*view.likely(path), *leading.intersection(view.possible(path))] if path in leading else view.likely(path)
 
 
 def _edges(

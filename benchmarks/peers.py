@@ -1,0 +1,134 @@
+"""Times impact-check beside its peers on any repository. It works in a temporary clone.
+
+python benchmarks/peers.py REPOSITORY --header include/core.h [--compile-commands build/compile_commands.json]
+"""
+
+import argparse
+import itertools
+import random
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from timing import PRODUCT, git, median, megabytes, seconds
+
+POLICY = Path(__file__).resolve().parent.parent / "policy.example.yaml"
+GREP = ["git", "grep", "-cP", r"^\s*#\s*include", "--", "*.c", "*.cc", "*.cpp", "*.cxx", "*.h", "*.hh", "*.hpp", "*.S"]
+CHECK = [PRODUCT, "HEAD~1"]
+
+
+class Bench:
+    def __init__(self, clone, runs):
+        self.clone, self.runs, self.peers, self.edits = clone, runs, {}, itertools.count()
+
+    def append(self, path, line=None):
+        with open(self.clone / path, "a") as file:
+            file.write(f"\n{line}\n" if line else f"\n// edit {next(self.edits)}\n")
+
+    def commit(self, path, line=None):
+        self.append(path, line)
+        git(self.clone, "commit", "-qam", "Edit")
+
+    def forget(self, pattern="*"):
+        for entry in (self.clone / ".git/impact-check").glob(pattern):
+            entry.unlink()
+
+    def row(self, name, time, memory=None):
+        ratios = [
+            f"{time / peer:.2f}x" if "scan-deps" not in n else f"{peer / time:.1f}x faster"
+            for n, peer in self.peers.items()
+        ]
+        print(f"| {name} | {time:.3f} s | {' | '.join(ratios)} | {f'{memory:.0f} MB' if memory else ''} |", flush=True)
+
+    def time(self, name, command, before=lambda: None, memory=False, runs=None):
+        taken = median(command, self.clone, runs or self.runs, before)
+        before()
+        self.row(name, taken, memory and megabytes(command, self.clone))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("repository", type=Path)
+    parser.add_argument("--header", required=True, help="a widely used header")
+    parser.add_argument("--narrow", help="a header that few units read")
+    parser.add_argument("--include", default="<regex>", help="what to add to the widely used header")
+    parser.add_argument("--compile-commands", type=Path)
+    parser.add_argument("--runs", type=int, default=5)
+    options = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as scratch:
+        source, clone = options.repository.resolve(), Path(scratch).resolve() / "clone"
+        git(scratch, "clone", "-q", source, clone)
+        shutil.copy(POLICY, clone / ".impact-check.yaml")
+        time.sleep(2)  # Git rereads files that are as new as its index, which those of a working checkout are not.
+        git(clone, "status")
+        bench, database = Bench(clone, options.runs), None
+        bench.peers["git grep"] = median(GREP, clone, options.runs)
+        bench.peers["import git"] = median([sys.executable, "-c", "import git"], clone, options.runs)
+        if options.compile_commands:
+            database = Path(scratch, "compile_commands.json")
+            moved = re.sub(re.escape(str(source)) + r'(?=[/"\s])', str(clone), options.compile_commands.read_text())
+            database.write_text(moved)
+            scanner = shutil.which("clang-scan-deps") or sys.exit("clang-scan-deps is not on the PATH.")
+            bench.peers["clang-scan-deps"] = median([scanner, "-compilation-database", database], clone, 3)
+        print(f"| {source.name} | Time | {' | '.join(f'{n} ({t:.3f} s)' for n, t in bench.peers.items())} | Memory |")
+        print("|---" * (len(bench.peers) + 3) + "|")
+
+        checks(bench, options)
+        other_commands(bench, options.header)
+        if database:
+            random_headers(bench, database)
+
+
+def checks(bench, options):
+    bench.commit(options.header)
+    bench.time("Wide header, no cache", CHECK, bench.forget, memory=True)
+    # A new commit before each warm run: its own blobs and totals are never in the cache.
+    bench.time("Wide header, warm", CHECK, lambda: bench.commit(options.header))
+    if options.narrow:
+        bench.time("Narrow header, warm", CHECK, lambda: bench.commit(options.narrow))
+
+    def new_include():
+        git(bench.clone, "reset", "-q", "--hard", "HEAD~1")
+        bench.append(options.header)
+        bench.commit(options.header, f"#include {options.include}")
+
+    bench.time(f"New `{options.include}` in the wide header, warm", CHECK, new_include)
+    (bench.clone / "README.benchmark").write_text("Only this is staged.\n")
+    git(bench.clone, "add", "README.benchmark")
+    bench.time("`--staged`, a README alone", [PRODUCT, "--staged"])
+    git(bench.clone, "reset", "-q", "--hard")
+
+
+def other_commands(bench, header):
+    for format in ("json", "markdown", "github", "sarif", "gitlab", "html"):
+        bench.time(f"`--format {format}`", [*CHECK, "--format", format], runs=2)
+    for arguments in (["affected", "HEAD~1"], ["why", header], ["graph", header, "--reverse"], ["hotspots"]):
+        bench.time(f"`{arguments[0]}`", [PRODUCT, *arguments], memory=arguments == ["hotspots"], runs=2)
+    commits = min(int(git(bench.clone, "rev-list", "--first-parent", "--count", "HEAD")) - 1, 200)
+    command = [PRODUCT, "init", "--force", "--policy", "../drafted.yaml"]
+    bench.time(f"`init`, {commits} commits, no cache", command, bench.forget, runs=1)
+
+
+def random_headers(bench, database):
+    headers = random.Random(0).sample(git(bench.clone, "ls-files", "*.h", "*.hpp").splitlines(), 30)
+    command, times = [PRODUCT, "--compile-commands", database], {"Database": {}, "`--exact`": {}}
+    seconds(command, bench.clone)
+    for header in headers:
+        for name, extra in zip(times, ([], ["--exact"]), strict=True):
+            bench.append(header)
+            bench.forget("compiler-*")
+            times[name][header] = seconds([*command, *extra], bench.clone)
+        git(bench.clone, "checkout", "-q", header)
+    for name, by_header in times.items():
+        bench.row(f"{name}, median of 30 headers", statistics.median(by_header.values()))
+        worst = max(by_header, key=by_header.get)
+        bench.row(f"{name}, the worst ({Path(worst).name})", by_header[worst])
+
+
+if __name__ == "__main__":
+    main()

@@ -10,7 +10,6 @@ from pyroaring import BitMap
 from impact_check.analysis.growth import weigh
 from impact_check.analysis.hotspots import find_cuts, rank_headers
 from impact_check.analysis.picture import draw_dependents, draw_includes
-from impact_check.analysis.routes import dependents_of
 from impact_check.analysis.why import why_read, why_read_by
 from impact_check.check import Measurement, Request, measure
 from impact_check.git.compare import did_you_mean
@@ -49,7 +48,7 @@ def hotspots(request: Request, commits: int, top: int) -> Hotspots:
 
     def line_bytes(hop: Hop) -> int:
         line = hop.line or 0
-        return sum(map(len, graph.tree.contents(hop.path).splitlines(keepends=True)[line - 1 : line]))
+        return sum(map(len, graph.contents(hop.path).splitlines(keepends=True)[line - 1 : line]))
 
     cuts = islice(find_cuts(graph, reach, total, is_excluded, line_bytes), top + _SPARE_CUTS)
     return Hotspots(
@@ -94,7 +93,7 @@ def _find_file(found: Measurement, request: Request, name: str) -> str:
     endings = sorted(path for path in graph.files if f"/{path}".endswith(f"/{spelling}"))
     if is_external(name) or not endings:
         external = f"<{spelling}>"
-        if dependents_of(graph, [external], found.impact.head.numbers).includers[external]:
+        if graph.dependents([external], found.impact.head.numbers).includers[external]:
             return external
     if len(endings) == 1:
         return endings[0]

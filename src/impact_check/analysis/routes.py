@@ -7,20 +7,15 @@ from msgspec import structs
 
 from impact_check.analysis.rebuild import Side
 from impact_check.model.exploration import Step
-from impact_check.model.graph import Dependents, Graph, Hop
+from impact_check.model.graph import Graph, Hop
 from impact_check.model.paths import is_external, name_of
 from impact_check.model.walk import walk
 
 
-def dependents_of(graph: Graph, paths: Collection[str], roots: Mapping[str, int]) -> Dependents:
-    # The graph finds includers by a file's name, which an external header wears in brackets.
-    return graph.dependents([*paths, *(path[1:-1] for path in paths if is_external(path))], roots)
-
-
 def possible_includers(side: Side, paths: Collection[str]) -> Mapping[str, set[str]]:
     """Of the files, and of every file that leads to them."""
-    above = dependents_of(side.graph, paths, side.numbers).files
-    return dependents_of(side.graph, above.union(paths), side.numbers).includers
+    above = side.graph.dependents(paths, side.numbers).files
+    return side.graph.dependents(above.union(paths), side.numbers).includers
 
 
 def step(graph: Graph, path: str, target: str) -> Step:

@@ -13,12 +13,12 @@ _CARRIERS = 3
 
 
 def trace_spread(rebuilt: Rebuilt, likely: Reach, change: Change, units: BitMap) -> Spread:
-    """The likely reading tells the truer story, so it is used wherever it explains half of the count."""
+    """The likely reading tells the truer story, so it is used wherever it has one."""
     for side, walk in rebuilt.walks:
         for path in reversed(change.paths):
-            if not (reached := walk.reading[path] & units):
+            if not walk.reading[path].intersect(units):
                 continue
-            if side is rebuilt.walks[0][0] and 2 * likely.readers[path].intersection_cardinality(units) >= len(reached):
+            if side is rebuilt.walks[0][0] and likely.readers[path].intersect(units):
                 includers = [
                     file for file in likely.readers.keys() & walk.includers[path] if path in likely.includes[file]
                 ]

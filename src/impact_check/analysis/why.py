@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 
 from pyroaring import BitMap
 
-from impact_check.analysis.routes import dependents_of, step
+from impact_check.analysis.routes import step
 from impact_check.model.exploration import Includer, Step, Why
 from impact_check.model.graph import Graph, Reach
 from impact_check.model.walk import trail, walk
@@ -14,7 +14,7 @@ from impact_check.model.walk import trail, walk
 
 def why_read(graph: Graph, numbers: Mapping[str, int], header: str, top: int) -> Why:
     """The direct includers by the units that each brings, likely ones first, and one chain as an example."""
-    found = dependents_of(graph, [header], numbers)
+    found = graph.dependents([header], numbers)
     units, includers = found.reading[header], sorted(found.includers[header] - {header})
     reach = graph.reach({graph.units[number]: number for number in units})
     likely = _brought(reach, header, [path for path in includers if header in reach.includes.get(path, ())])

@@ -6,8 +6,7 @@ import subprocess
 
 from impact_check import explore
 from impact_check.cli import terminal
-from impact_check.cli.options import add_build, add_output, new_parser, request_from
-from impact_check.cli.why import positive
+from impact_check.cli.options import add_build, add_output, new_parser, positive, request_from
 from impact_check.model.change import Selection
 from impact_check.model.errors import CheckError
 from impact_check.reports.picture import as_dot, as_mermaid

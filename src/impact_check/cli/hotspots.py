@@ -2,8 +2,7 @@
 
 from impact_check import explore
 from impact_check.cli import terminal
-from impact_check.cli.options import add_build, add_output, new_parser, request_from
-from impact_check.cli.why import positive
+from impact_check.cli.options import add_build, add_output, new_parser, positive, request_from
 from impact_check.model.change import Selection
 from impact_check.reports.hotspots import as_json, as_text
 from impact_check.reports.text import Page

@@ -1,6 +1,6 @@
 """The options that commands share, and the request that they add up to."""
 
-from argparse import Action, ArgumentParser, Namespace, RawDescriptionHelpFormatter
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from typing import Any
 
 from impact_check.check import Request
@@ -14,6 +14,12 @@ class _Version(Action):
 
         print("impact-check", version("impact-check"))
         parser.exit()
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise ArgumentTypeError(f"{text!r} is not a whole number above zero")
+    return int(text)
 
 
 def new_parser(command: str, epilog: str | None = None) -> ArgumentParser:

@@ -1,19 +1,11 @@
 """`impact-check why`: the include chains that lead to a header."""
 
-from argparse import ArgumentTypeError
-
 from impact_check import explore
 from impact_check.cli import terminal
-from impact_check.cli.options import add_build, add_output, new_parser, request_from
+from impact_check.cli.options import add_build, add_output, new_parser, positive, request_from
 from impact_check.model.change import Selection
 from impact_check.reports.text import Page
 from impact_check.reports.why import as_json, as_text
-
-
-def positive(text: str) -> int:
-    if not text.isdecimal() or not int(text):
-        raise ArgumentTypeError(f"{text!r} is not a whole number above zero")
-    return int(text)
 
 
 def main(arguments: list[str]) -> int:

@@ -40,9 +40,7 @@ def _compare(
         _refuse_conflicts(differences, repository)
     elif head is Uncommitted.WORKING_TREE and not folder:
         blobs.clean = Clean(started, frozenset(difference.path for difference in differences))
-    new = old.copy()
-    for difference in worktree.identify_edits(repository, differences):
-        new.set(difference.path, difference.new)
+    new = old.changed(list(worktree.identify_edits(repository, differences)))
     changes = list(find_changes(old, new, (difference.path for difference in differences)))
     if {"added", "deleted"} <= {change.status for change in changes}:
         renames = parse_diff(repository.run(command, *RAW_DIFF, *RENAMES, "--diff-filter=R", *ends, "--"))

@@ -6,11 +6,9 @@ from msgspec import Struct
 
 from impact_check.git.compare import find_changes, link_targets, pair_renames
 from impact_check.git.listing import (
-    ABSENT,
     RAW_DIFF,
     RENAMES,
     Difference,
-    Entry,
     parse_differences,
     parse_tree,
 )
@@ -55,11 +53,7 @@ def replay(repository: Repository, commits: list[Commit]) -> Iterator[tuple[Snap
     links = link_targets(repository, tree.links)
     yield Snapshot(tree.files, links), []
     for commit in commits:
-        parent, tree = tree, tree.copy()
-        for old_path in filter(None, (difference.old_path for difference in commit.differences)):
-            tree.set(old_path, Entry(ABSENT, ""))
-        for difference in commit.differences:
-            tree.set(difference.path, difference.new)
+        parent, tree = tree, tree.changed(commit.differences)
         if parent.links != tree.links:
             links = link_targets(repository, tree.links)
         paths = (path for d in commit.differences for path in (d.old_path, d.path) if path)

@@ -29,18 +29,25 @@ class Tree(Struct):
     links: dict[str, str]  # also in `files`
     submodules: dict[str, str]
 
-    def copy(self) -> "Tree":
-        return Tree(self.files.copy(), self.links.copy(), self.submodules.copy())
+    def changed(self, differences: list[Difference]) -> "Tree":
+        """Paths stay in git's order, so that equal trees are quick to recognise."""
+        tree = Tree(self.files.copy(), self.links.copy(), self.submodules.copy())
+        entries = {difference.old_path: Entry(ABSENT, "") for difference in differences if difference.old_path}
+        entries |= {difference.path: difference.new for difference in differences}
+        for path, entry in entries.items():
+            _place(tree.files, path, entry, entry.mode not in (ABSENT, SUBMODULE))
+            _place(tree.links, path, entry, entry.mode == LINK)
+            _place(tree.submodules, path, entry, entry.mode == SUBMODULE)
+        if any(path in tree.files and path not in self.files for path in entries):
+            tree.files = {path: tree.files[path] for path in sorted(tree.files)}
+        return tree
 
-    def set(self, path: str, entry: Entry) -> None:
-        for kind in (self.files, self.links, self.submodules):
-            kind.pop(path, None)
-        if entry.mode == SUBMODULE:
-            self.submodules[path] = entry.blob
-        elif entry.mode != ABSENT:
-            self.files[path] = entry.blob
-            if entry.mode == LINK:
-                self.links[path] = entry.blob
+
+def _place(kind: dict[str, str], path: str, entry: Entry, belongs: bool) -> None:
+    if belongs:
+        kind[path] = entry.blob
+    else:
+        kind.pop(path, None)
 
 
 def parse_tree(output: bytes) -> Tree:

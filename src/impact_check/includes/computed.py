@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from msgspec import Struct
-from pyroaring import BitMap
+from pyroaring import BitMap, FrozenBitMap
 
 from impact_check.includes import lexer, macros
 from impact_check.includes.macros import Macro
@@ -53,6 +53,7 @@ class Definitions:
         self._in_file: dict[str, list[str]] = {}
         self._choices: dict[str, list[_Choice]] = {}
         self._flags: dict[str, list[tuple[Macro, BitMap]]] = defaultdict(list)
+        self._values: dict[tuple[str, FrozenBitMap], list[Value]] = {}
         self._budget = MAX_TOTAL_COMBINATIONS
         for definition, roots in flags.items():
             if macro := macros.parse(definition):
@@ -61,7 +62,7 @@ class Definitions:
 
     def read(self, readers: Readers) -> None:
         tree, scanner = self._tree, self._tree.scanner
-        self._readers, self._choices = readers, {}
+        self._readers, self._choices, self._values = readers, {}, {}
         unread = (readers.keys() | readers.roots.keys()) - self._indexed
         self._indexed |= unread
         found = map_files(_defined_names, tree.blobs(sorted(unread)), scanner.blobs, scanner.progress, "Macros")
@@ -69,8 +70,17 @@ class Definitions:
             for name in found.get(tree.links.contents.get(path) or path, b"").split():
                 self._files[name].append(path)
 
-    def values(self, operand: str, roots: BitMap) -> list[Value]:
-        """Tries each combination of definitions that some root sees all of. Raises TooComplex."""
+    def values(self, operand: str, roots: FrozenBitMap) -> list[Value]:
+        """None at all if there are too many to find."""
+        if (operand, roots) not in self._values:
+            try:
+                self._values[operand, roots] = self._try_all(operand, BitMap(roots))
+            except macros.TooComplex:
+                self._values[operand, roots] = []
+        return self._values[operand, roots]
+
+    def _try_all(self, operand: str, roots: BitMap) -> list[Value]:
+        """Each combination of definitions that some root sees all of."""
         values = []
         pending: list[tuple[dict[str, _Choice | None], BitMap, bool]] = [({}, roots, True)]
         for _ in range(min(MAX_COMBINATIONS, self._budget)):

@@ -9,11 +9,10 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 from msgspec import Struct
-from pyroaring import BitMap
+from pyroaring import BitMap, FrozenBitMap
 
 from impact_check.includes.computed import Definitions, Value
 from impact_check.includes.lexer import ALWAYS, CONDITIONAL
-from impact_check.includes.macros import TooComplex
 from impact_check.includes.tree import COMPUTED, SourceTree
 from impact_check.includes.upward import Incoming
 from impact_check.includes.view import Implied, View
@@ -45,17 +44,17 @@ def expand(views: Views) -> Expansions:
     lacking: dict[tuple[str, str], BitMap] = defaultdict(BitMap)
     valued: set[tuple[str, str]] = set()
     pending, first_round = BitMap(numbers.values()), True
+    wide = {
+        view for view, some in views.split(numbers, every_search=True) if len(view.closure(some, MAX_FILES)) > MAX_FILES
+    }
     while pending:
-        readers = _readers(views, {roots[number]: number for number in pending}, leading)
+        readers = _readers(views, {roots[number]: number for number in pending}, leading, wide)
         definitions.read(readers)
         again, new = BitMap(), defaultdict[str, list[Implied]](list)
         for path, include in computed_includes(tree):
             if not (some := readers[path]):
                 continue
-            try:
-                values = definitions.values(include[1:], some)
-            except TooComplex:
-                values = []
+            values = definitions.values(include[1:], FrozenBitMap(some))
             having = BitMap.union(BitMap(), *(value.roots for value in values if value.likely))
             lacking[path, include] = (lacking[path, include] - pending) | (some - having)
             valued.update([(path, include)] if having else [])
@@ -101,11 +100,10 @@ def _flags(views: Views, numbers: Mapping[str, int]) -> dict[str, BitMap]:
     return flags
 
 
-def _readers(views: Views, roots: Mapping[str, int], leading: set[str]) -> Readers:
+def _readers(views: Views, roots: Mapping[str, int], leading: set[str], wide: set[View]) -> Readers:
     readers = Readers(roots)
     for view, some in views.split(roots, every_search=True):
-        within_bound = len(view.closure(some, MAX_FILES)) <= MAX_FILES
-        readers.absorb(view.reach(some, view.possible if within_bound else partial(_narrowly, view, leading)).readers)
+        readers.absorb(view.reach(some, partial(_narrowly, view, leading) if view in wide else view.possible).readers)
     return readers
 
 
@@ -130,7 +128,7 @@ def _edges(
             files[value.header] = views.tree.files.keys() & {t for reading in readings for t in reading.targets}
         # A header that names itself, as Linux's trace headers do, has been read already.
         roots = value.roots.difference(*(readers[file] for file in files[value.header] & value.definers), BitMap())
-        if value.likely or files[value.header]:
+        if files[value.header] or (value.likely and value.header.startswith("<")):
             possible[value.header] |= roots
             if value.likely:
                 likely[value.header] |= roots

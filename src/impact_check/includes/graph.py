@@ -75,6 +75,9 @@ class IncludeGraph:
     def size(self, path: str) -> int:
         return self.tree.size(path)
 
+    def contents(self, path: str) -> bytes:
+        return self.tree.contents(path)
+
     def dependents(self, paths: Iterable[str], roots: Mapping[str, int]) -> Dependents:
         return self._views.dependents(paths, roots)
 
@@ -193,9 +196,8 @@ class IncludeGraph:
     def _tracked_digest(self) -> str:
         snapshot, build = self.tree.snapshot, self._views.build
         settings = (self.tree.layout.identity, self.tree.scanner.blobs.ignore_case, sorted(snapshot.links.items()))
-        paths = sorted(snapshot.files)
         built = [build.identity, *self.units] if build else []
-        return digest(repr(settings), *built, "\0".join(paths), "".join(map(snapshot.files.__getitem__, paths)))
+        return digest(repr(settings), *built, "\0".join(snapshot.files), "".join(snapshot.files.values()))
 
     def _key(self, kind: str) -> str:
         """A cache key that stands for everything the graph is made from."""

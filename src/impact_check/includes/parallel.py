@@ -5,6 +5,7 @@ import signal
 import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from itertools import filterfalse
 from typing import TypeVar
 
 from impact_check.model.change import Blobs, Progress
@@ -24,7 +25,8 @@ def map_files(
         for chunk in _in_pool(partial(_map_chunk, function, blobs.from_disk()), list(files.items())):
             answers.update(chunk)
             progress(task, len(answers), len(files))
-    for path, contents in blobs.read({path: blob for path, blob in files.items() if path not in answers}):
+    rest = {path: files[path] for path in filterfalse(answers.__contains__, files)}
+    for path, contents in blobs.read(rest):
         answers[path] = function(contents)
         progress(task, len(answers), len(files))
     return answers

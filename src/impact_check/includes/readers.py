@@ -1,23 +1,26 @@
 """Works out which roots read each file, for all files in one pass."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from array import array
+from collections.abc import Iterator, Mapping
+from itertools import chain, repeat
 
 from pyroaring import BitMap
 
 from impact_check.model.graph import Readers
 
+_NO_ROOT = 2**32 - 1
 
-def find_readers(includers: Mapping[str, Iterable[str]], roots: Mapping[str, int]) -> Readers:
+
+def find_readers(includers: Mapping[str, list[str]], roots: Mapping[str, int]) -> Readers:
     """A file's readers are those of its includers. All the files of a cycle have the same."""
     readers = Readers(roots)
-    included, rooted, number = includers.keys(), roots.keys(), roots.__getitem__
+    included = includers.keys()
     above = {path: included & sources for path, sources in includers.items()}
     for cycle in _cycles_top_down(above):
-        numbers = BitMap()
+        files = cycle + includers[cycle[0]] if len(cycle) == 1 else [*cycle, *chain(*map(includers.__getitem__, cycle))]
+        numbers = BitMap(array("I", map(roots.get, files, repeat(_NO_ROOT))), optimize=False)
+        numbers.discard(_NO_ROOT)
         for path in cycle:
-            numbers.update(map(number, rooted & includers[path]))
-            if path in roots:
-                numbers.add(roots[path])
             for source in above[path]:
                 if source in readers:
                     numbers |= readers[source]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
@@ -40,13 +41,14 @@ class Scanner:
     def scan(self, paths: list[str], blob_ids: Mapping[str, str]) -> dict[str, str]:
         """Each file's record."""
         records, blobs = self._records, list(map(blob_ids.__getitem__, paths))
-        if not all(map(records.__contains__, blobs)):
-            unknown = {blob: path for path, blob in zip(paths, blobs, strict=True) if blob not in records}
-            files = dict(zip(unknown.values(), unknown, strict=True))
-            scanned = map_files(_record, files, self.blobs, self.progress, "Scanning")
-            new = dict(zip(map(files.__getitem__, scanned), scanned.values(), strict=True))
-            records.update(new)
-            self._unsaved.update(new)
+        with suppress(KeyError):
+            return dict(zip(paths, map(records.__getitem__, blobs), strict=True))
+        unknown = {blob: path for path, blob in zip(paths, blobs, strict=True) if blob not in records}
+        files = dict(zip(unknown.values(), unknown, strict=True))
+        scanned = map_files(_record, files, self.blobs, self.progress, "Scanning")
+        new = dict(zip(map(files.__getitem__, scanned), scanned.values(), strict=True))
+        records.update(new)
+        self._unsaved.update(new)
         return dict(zip(paths, map(records.__getitem__, blobs), strict=True))
 
     def save(self, in_use: Iterable[str]) -> None:

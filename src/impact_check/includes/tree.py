@@ -7,7 +7,7 @@ the indexes are shared between trees, and never altered.
 import copy
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from typing import Self
 
 from impact_check.includes import generated
@@ -110,7 +110,7 @@ class SourceTree:
 
     def names(self, paths: Collection[str]) -> set[str]:
         """The names under which an include could reach any of the files."""
-        names = {path.rpartition("/")[2].lower() for path in paths}
+        names = {path.rpartition("/")[2].lower().removesuffix(">").removeprefix("<") for path in paths}
         return names.union(self._by_product(paths)) if self.made_from else names
 
     def blobs(self, paths: Iterable[str]) -> dict[str, str]:
@@ -140,7 +140,7 @@ class SourceTree:
 
     def _namesakes(self, names: Collection[str]) -> list[str]:
         indexes = self.by_name, self.made_from
-        return [path for index in indexes for name in index.keys() & names for path in index[name]]
+        return [*chain.from_iterable(filter(None, (paths for index in indexes for paths in map(index.get, names))))]
 
     def _scan(self, paths: list[str]) -> None:
         """Scans the files, then whatever bears a name that they include, whatever its suffix, and so on."""

@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from timing import PRODUCT, git, median, megabytes, seconds
+from timing import PRODUCT, git, medians, megabytes, seconds
 
 POLICY = Path(__file__).resolve().parent.parent / "policy.example.yaml"
 GREP = ["git", "grep", "-cP", r"^\s*#\s*include", "--", "*.c", "*.cc", "*.cpp", "*.cxx", "*.h", "*.hh", "*.hpp", "*.S"]
@@ -23,7 +23,8 @@ CHECK = [PRODUCT, "HEAD~1"]
 
 class Bench:
     def __init__(self, clone, runs):
-        self.clone, self.runs, self.peers, self.edits = clone, runs, {}, itertools.count()
+        self.clone, self.runs, self.edits, self.scan_deps = clone, runs, itertools.count(), None
+        self.grep, self.import_git = medians([GREP, [sys.executable, "-c", "import git"]], clone, runs)
 
     def append(self, path, line=None):
         with open(self.clone / path, "a") as file:
@@ -37,17 +38,17 @@ class Bench:
         for entry in (self.clone / ".git/impact-check").glob(pattern):
             entry.unlink()
 
-    def row(self, name, time, memory=None):
-        ratios = [
-            f"{time / peer:.2f}x" if "scan-deps" not in n else f"{peer / time:.1f}x faster"
-            for n, peer in self.peers.items()
-        ]
-        print(f"| {name} | {time:.3f} s | {' | '.join(ratios)} | {f'{memory:.0f} MB' if memory else ''} |", flush=True)
+    def row(self, name, time, grep=None, memory=None):
+        cells = [name, f"{time:.3f} s", f"{time / (grep or self.grep):.2f}x", f"{time / self.import_git:.1f}x"]
+        cells += [f"{self.scan_deps / time:.1f}x"] if self.scan_deps else []
+        print(f"| {' | '.join(cells)} | {f'{memory:.0f} MB' if memory else ''} |", flush=True)
 
     def time(self, name, command, before=lambda: None, memory=False, runs=None):
-        taken = median(command, self.clone, runs or self.runs, before)
-        before()
-        self.row(name, taken, memory and megabytes(command, self.clone))
+        """The baseline runs turn about with the command, so that a slow spell of the machine hits both."""
+        taken, grep = medians([command, GREP], self.clone, runs or self.runs, before)
+        if memory:
+            before()
+        self.row(name, taken, grep, memory and megabytes(command, self.clone))
 
 
 def main():
@@ -67,16 +68,15 @@ def main():
         time.sleep(2)  # Git rereads files that are as new as its index, which those of a working checkout are not.
         git(clone, "status")
         bench, database = Bench(clone, options.runs), None
-        bench.peers["git grep"] = median(GREP, clone, options.runs)
-        bench.peers["import git"] = median([sys.executable, "-c", "import git"], clone, options.runs)
         if options.compile_commands:
             database = Path(scratch, "compile_commands.json")
             moved = re.sub(re.escape(str(source)) + r'(?=[/"\s])', str(clone), options.compile_commands.read_text())
             database.write_text(moved)
             scanner = shutil.which("clang-scan-deps") or sys.exit("clang-scan-deps is not on the PATH.")
-            bench.peers["clang-scan-deps"] = median([scanner, "-compilation-database", database], clone, 3)
-        print(f"| {source.name} | Time | {' | '.join(f'{n} ({t:.3f} s)' for n, t in bench.peers.items())} | Memory |")
-        print("|---" * (len(bench.peers) + 3) + "|")
+            [bench.scan_deps] = medians([[scanner, "-compilation-database", database]], clone, 3)
+        peers = [f"Against grep ({bench.grep:.3f} s)", f"Against `import git` ({bench.import_git:.3f} s)"]
+        peers += [f"Faster than clang-scan-deps ({bench.scan_deps:.2f} s)"] if database else []
+        print(f"| {source.name} | Time | {' | '.join(peers)} | Memory |\n" + "|---" * (len(peers) + 3) + "|")
 
         checks(bench, options)
         other_commands(bench, options.header)

@@ -22,13 +22,13 @@ def seconds(command, folder, codes=(0, 1)):
     return time.perf_counter() - started
 
 
-def median(command, folder, runs, before=lambda: None):
-    """One run comes first and is not counted, so that the files are in the system's cache."""
-    times = []
+def medians(commands, folder, runs, before=lambda: None):
+    """One round comes first and is not counted, so that the files are in the system's cache."""
+    rounds = []
     for _ in range(runs + 1):
         before()
-        times.append(seconds(command, folder))
-    return statistics.median(times[1:])
+        rounds.append([seconds(command, folder) for command in commands])
+    return [statistics.median(times) for times in zip(*rounds[1:], strict=True)]
 
 
 def megabytes(command, folder):

@@ -268,4 +268,4 @@ def test_commands_split_as_shlex_would_and_any_flags_can_be_read(text):
     except ValueError:
         return
     assert commands.split(text, windows=False) == expected
-    assert isinstance(flags.read_flags(commands.read_command(".", f"cc {text}")).forced, tuple)
+    assert isinstance(flags.read_flags(commands.read_command(".", f"cc {text}"))[0].forced, tuple)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from operator import mul
 
 from pyroaring import BitMap
 
@@ -100,5 +101,6 @@ class GrowthMeter:
 def weigh(graph: Graph, reach: Reach, units: BitMap) -> int:
     """The bytes of the repository's files that the units read, each file once for each unit."""
     readers = reach.readers
-    included = sum(graph.size(path) * numbers.intersection_cardinality(units) for path, numbers in readers.items())
-    return included + sum(graph.size(path) for path, n in readers.roots.items() if n in units and path not in readers)
+    counts = map(units.intersection_cardinality, readers.values())
+    alone = [path for path, number in readers.roots.items() if number in units and path not in readers]
+    return sum(map(mul, graph.sizes(readers), counts)) + sum(graph.sizes(alone))

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct, structs
 
 from impact_check.builds.commands import Command, read_command
-from impact_check.builds.flags import Flags, read_flags
+from impact_check.builds.flags import read_flags
 from impact_check.cache import digest
 from impact_check.model.change import Change
 from impact_check.model.errors import CheckError
@@ -69,20 +69,19 @@ def read_database(location: str, root: str, changes: Sequence[Change]) -> Databa
         ordered = [folder for folder in before if folder not in system] + system
         return SearchPath(tuple(quoted), tuple(ordered), tuple(after), msvc)
 
-    compilations, outputs, shared = [], [], dict[tuple[str, ...], tuple[str, ...]]()
+    compilations, outputs = [], []
     for number, entry in enumerate(entries, 1):
         try:
             command = _command(entry)
         except ValueError as error:
             raise CheckError(f"{location}: entry {number} ({entry.file}): {error}. Generate it again.") from error
-        flags: Flags = read_flags(command)
+        flags, written = read_flags(command)
         directory, name = os.path.split(os.path.join(entry.directory, entry.file.replace("\\", "/")))
         lists = flags.quoted, flags.before_system, flags.system, flags.after_system
         search = search_path(entry.directory, command.msvc, *lists) if command.complete else None
-        defines = shared.setdefault(flags.defines, flags.defines)
         unit = folder_path(directory) + name
-        compilations.append(Compilation(unit, search, folder_path(entry.directory), flags.forced, defines))
-        outputs.append(os.path.join(entry.directory, output) if (output := entry.output or flags.output) else None)
+        compilations.append(Compilation(unit, search, folder_path(entry.directory), flags.forced, flags.defines))
+        outputs.append(os.path.join(entry.directory, output) if (output := entry.output or written) else None)
 
     units = [compilation.unit for compilation in compilations]
     files, links = _list_outside(root, [folder for folder in followed if _is_outside(folder)])

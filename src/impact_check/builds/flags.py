@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -31,6 +31,7 @@ _MSVC = {lead + name: kind for name, kind in _MSVC_NAMES.items() for lead in "/-
 _MSVC |= {name: _GCC[name] for name in ("-isystem", "-iquote", "-idirafter", "-include", "-include-pch")}
 _PASSED_ON = ("-Xpreprocessor", "-Xclang", "-Xcompiler")
 _WRAPPED = ("-Wp,", "/clang:", "-clang:")
+_ANY_WRAPPED = re.compile(r" (?:-X|-Wp,|.clang:)")
 
 
 class Flags(Struct, frozen=True):
@@ -42,13 +43,20 @@ class Flags(Struct, frozen=True):
     after_system: tuple[str, ...]
     forced: tuple[str, ...]
     defines: tuple[str, ...]
-    output: str | None
 
 
-def read_flags(command: Command) -> Flags:
+def read_flags(command: Command) -> tuple[Flags, str | None]:
+    """The flags, and the file that the command writes."""
+    options = list(_options(command))
+    output = next((value.replace("\\", "/") for kind, value in options if kind == "output"), None)
+    return _flags(tuple(option for option in options if option[0] != "output"), command.msvc), output
+
+
+@lru_cache(maxsize=1_000)  # Most units share their flags with many others.
+def _flags(options: tuple[tuple[str, str], ...], msvc: bool) -> Flags:
     found: dict[str, list[str]] = defaultdict(list)
     defines: dict[str, str] = {}
-    for kind, value in _options(command):
+    for kind, value in options:
         if kind == "define":
             name, has_value, body = value.partition("=")
             defines[name.partition("(")[0]] = f"{name} {body if has_value else 1}"
@@ -63,7 +71,7 @@ def read_flags(command: Command) -> Flags:
         elif kind == "precompiled":
             found["force"].append(value.removesuffix(".pch").removesuffix(".gch"))
         else:
-            found[kind].append(value.replace("\\", "/") if command.msvc else value)
+            found[kind].append(value.replace("\\", "/") if msvc else value)
 
     sysroot = "".join(found["sysroot"][-1:])
     quoted, include, system, after = (
@@ -72,17 +80,16 @@ def read_flags(command: Command) -> Flags:
     )
     if sysroot:
         system += (f"{sysroot}/usr/local/include", f"{sysroot}/usr/include")
-    forced, output = tuple(dict.fromkeys(found["force"])), next(iter(found["output"]), None)
-    return Flags(quoted, include, system, after, forced, tuple(defines.values()), output)
+    return Flags(quoted, include, system, after, tuple(dict.fromkeys(found["force"])), tuple(defines.values()))
 
 
 def _options(command: Command) -> Iterator[tuple[str, str]]:
-    words = _unwrapped(command.words[1:])
+    words = _unwrapped(command.words[1:]) if _ANY_WRAPPED.search(" ".join(command.words)) else iter(command.words[1:])
     for word in words:
         if word == "--":
             return
         if option := _option(word, command.msvc):
-            yield option[0], option[1] or next(words, "")
+            yield option if option[1] else (option[0], next(words, ""))
 
 
 def _unwrapped(words: list[str]) -> Iterator[str]:
@@ -93,7 +100,7 @@ def _unwrapped(words: list[str]) -> Iterator[str]:
             yield word
 
 
-@cache
+@lru_cache(maxsize=10_000)
 def _option(word: str, msvc: bool) -> tuple[str, str] | None:
     """The kind of flag, and its value if that is joined to it."""
     if found := _pattern(msvc).match(word):

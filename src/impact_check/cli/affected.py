@@ -43,6 +43,7 @@ def main(arguments: list[str]) -> int:
         terminal.warn(f"note: {note}" for note in notes)
         return 0
 
+    terminal.keep(found)
     terminal.write(_listed(found.affected, options) if options.format == "text" else _database(found, options), options)
     terminal.warn(phrases.blind_spots(found.blind_spots))
     terminal.warn([f"note: {phrases.recorded(found.recorded)}"] if found.recorded else [])

@@ -32,6 +32,7 @@ def main(arguments: list[str]) -> int:
         else:
             measurement = measure(request)
             report = conclude(measurement, request)
+    terminal.keep(measurement)
     if options.format == "text":
         terminal.write(_text(report, options, host), options)
     else:

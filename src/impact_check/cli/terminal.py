@@ -14,6 +14,7 @@ from impact_check.reports import logs
 
 _PATIENCE = 0.4  # seconds before a bar appears
 _REDRAW = 0.1
+_kept: list[object] = []
 
 
 def style(options: Namespace) -> tuple[int | None, bool]:
@@ -57,6 +58,11 @@ def save(text: str, path: str) -> None:
             with suppress(OSError):
                 os.unlink(draft)
         raise CheckError(f"Cannot write {os.path.normpath(path)}: {error.strerror}. Choose another place.") from error
+
+
+def keep(value: object) -> None:
+    """Freeing a large graph takes a twentieth of the run, and the process is about to end."""
+    _kept[:] = [value]
 
 
 def warn(messages: Iterable[str]) -> None:

@@ -73,7 +73,10 @@ class IncludeGraph:
         return self.tree.records.keys()
 
     def size(self, path: str) -> int:
-        return self.tree.size(path)
+        return self.tree.sizes([path])[0]
+
+    def sizes(self, paths: Iterable[str]) -> list[int]:
+        return self.tree.sizes(paths)
 
     def contents(self, path: str) -> bytes:
         return self.tree.contents(path)

@@ -21,15 +21,16 @@ _STRING = rb""""[^"\\\n]*+(?:\\[^\n][^"\\\n]*+)*"?"""
 _CHARACTER = rb"""'(?:(?<=[0-9a-fA-F]')(?<!\bu8')(?<!se')(?=[0-9a-fA-F])|[^'\\\n]*+(?:\\[^\n][^'\\\n]*+)*'?)"""
 _RAW_STRING = rb""""(?<=R")(?:(?<=\bR")|(?<=\b[uUL]R")|(?<=\bu8R"))([^\s()\\]{0,16})\(.*?(?:\)\5"|\Z)"""
 _PLAIN = rb"""[^\n/"']++"""
+_DIRECTIVE = rb"(include(?:_next)?|import|embed|define|endif|else|(?:el)?if(?:n?def)?)\b"
+_REST = rb"""(<[^>\n]*+>|"[^"\n]*+")?((?:%s|%s|%s|%s|/)*)""" % (_PLAIN, _COMMENT, _STRING, _CHARACTER)
+_NUMBER = rb"#define[ \t]++\w++[ \t]++\(?0x"  # Tables of these run to millions of lines, so they pass as code.
+_DULL_LINE = rb"\n(?:(?![ \t\f\v\0]*+[#%%/])|(?=%s))" % _NUMBER
 _TOKENS = re.compile(
     # Nearly all includes stand in runs of plain lines, and a run costs no more than one directive.
     rb"""((?:\n++#include (?:<[^>\n]++>|"[^"\n]++")(?=\n|\Z))+)|"""
-    + rb"\n%s(?:#|%%:)%s" % (_BLANKS, _BLANKS)
-    + rb"(include(?:_next)?|import|embed|define|endif|else|(?:el)?if(?:n?def)?)\b%s" % _BLANKS
-    + rb"""(<[^>\n]*+>|"[^"\n]*+")?((?:%s|%s|%s|%s|/)*)""" % (_PLAIN, _COMMENT, _STRING, _CHARACTER)
+    + rb"\n(?!%s)%s(?:#|%%:)%s%s%s%s|" % (_NUMBER, _BLANKS, _BLANKS, _DIRECTIVE, _BLANKS, _REST)
     # Anything else, in long strides; the bound keeps the engine's stack small.
-    + rb"|(?:%s|\n(?![ \t\f\v\0]*+[#%%/])|%s|%s|%s|%s|/){1,999}|\n"
-    % (_PLAIN, _COMMENT, _RAW_STRING, _STRING, _CHARACTER),
+    + rb"(?:%s|%s|%s|%s|%s|%s|/){1,999}|\n" % (_PLAIN, _DULL_LINE, _COMMENT, _RAW_STRING, _STRING, _CHARACTER),
     re.DOTALL,
 )
 _COMMENTS = re.compile(rb"(%s)|%s" % (_STRING, _COMMENT), re.DOTALL)
@@ -73,7 +74,8 @@ def located_includes(contents: bytes) -> list[tuple[str, int]]:
 
 def definitions(contents: bytes) -> list[str]:
     """The text after each `#define` that is not dead."""
-    rows = _TOKENS.findall(_SPLICE.sub(b"", _with_line_feeds(as_utf8(contents))))
+    text = _SPLICE.sub(b"", _with_line_feeds(as_utf8(contents)))
+    rows = _TOKENS.findall(text.replace(b"\n#define", b"\n# define"))  # so that none is passed over as dull
     live = [rows[row] for row, state in _live_rows(rows) if state != _DEAD]
     return [_uncommented(row[3]).decode(errors="surrogateescape") for row in live if row[1] == b"define"]
 

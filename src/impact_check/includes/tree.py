@@ -78,13 +78,16 @@ class SourceTree:
         tree.links = index_links(snapshot.links, tree.files, self.scanner.blobs.root)
 
         removed: list[str] = []
+        forgotten: dict[str, str] = {}
         present = added = list(tree.files)
         if touched is not None:
             stale = {*touched, *self._relinked(tree, touched)}
-            present, removed = sorted(tree.files.keys() & stale), sorted(self.files.keys() & stale - tree.files.keys())
+            present, removed = (
+                sorted(tree.files.keys() & stale),
+                sorted(p for p in self.files.keys() & stale if p not in tree.files),
+            )
             added = [path for path in present if path not in self.files]
             forgotten = {path: tree.records.pop(path) for path in self.records.keys() & stale}
-            tree.users = _patched(self.users, _by_include(forgotten), {})
         tree.by_name = _patched(self.by_name, _by_name(removed), _by_name(added))
         tree.made_from = _patched(self.made_from, self._by_product(removed), self._by_product(added))
 
@@ -95,18 +98,19 @@ class SourceTree:
         if touched is None or added or removed or snapshot.fresh != self.snapshot.fresh:
             tree.sources = sorted([*filterfalse({*removed, *present}.__contains__, self.sources), *sources])
         named = filter(self._is_wanted, present) if self.records else tree.files.keys() & self._built
-        tree._scan([*sources, *filter(is_header, own), *named])
+        tree._scan([*sources, *filter(is_header, own), *named], forgotten)
         return tree
 
     def require(self, includes: Iterable[str]) -> None:
         """Scans what includes that stand in no file may name: forced ones, and the values of macros."""
-        self._scan(self._namesakes({_named_by(include) for include in includes}))
+        self._scan(self._namesakes({_named_by(include) for include in includes}), {})
 
     def includes(self, path: str) -> list[str]:
         return self.records.get(path, "").split("\n")[1:]
 
-    def size(self, path: str) -> int:
-        return 0 if path in self.snapshot.ambient else int(self.records.get(path, "0").partition("\n")[0])
+    def sizes(self, paths: Iterable[str]) -> list[int]:
+        records, ambient = self.records, self.snapshot.ambient
+        return [0 if path in ambient else int(records.get(path, "0").partition("\n")[0]) for path in paths]
 
     def names(self, paths: Collection[str]) -> set[str]:
         """The names under which an include could reach any of the files."""
@@ -142,17 +146,21 @@ class SourceTree:
         indexes = self.by_name, self.made_from
         return [*chain.from_iterable(filter(None, (paths for index in indexes for paths in map(index.get, names))))]
 
-    def _scan(self, paths: list[str]) -> None:
+    def _scan(self, paths: list[str], forgotten: dict[str, str]) -> None:
         """Scans the files, then whatever bears a name that they include, whatever its suffix, and so on."""
-        while paths := list(filterfalse(self.records.__contains__, paths)):
+        while (paths := list(filterfalse(self.records.__contains__, paths))) or forgotten:
             records = self._read(paths)
             self.records.update(records)
+            # Most edits leave a file's includes alone, and then the indexes stay as they are.
+            for path in records.keys() & forgotten.keys():
+                if records[path].partition("\n")[2] == forgotten[path].partition("\n")[2]:
+                    del records[path], forgotten[path]
             used, spelled = _by_include(records), defaultdict(list)
             for include in filterfalse(self.users.__contains__, used):
                 spelled[_named_by(include)].append(include)
-            self.users = _patched(self.users, {}, used)
+            self.users = _patched(self.users, _by_include(forgotten), used)
             self.spellings = _patched(self.spellings, spelled, spelled)
-            paths = self._namesakes(spelled.keys())
+            paths, forgotten = self._namesakes(spelled.keys()), {}
 
     def _read(self, paths: list[str]) -> dict[str, str]:
         # A linked header has its target's text, but looks for its includes beside the link.

@@ -137,3 +137,14 @@ def test_another_edge_in_an_old_cycle_passes(repo):
     )
     repo.write({"a.h": '#include "b.h"\n#include "c.h"\n'})
     assert repo.report()["findings"] == []
+
+
+TEXT = "".join(f"int declaration_{n};\n" for n in range(60))
+
+
+@pytest.mark.parametrize(("extra", "verdict"), [("", "pass"), ("#include <regex>\n", "fail")])
+def test_a_split_that_lightens_the_build_breaks_no_limit_on_units(repo, extra, verdict):
+    repo.commit({POLICY: "growth: {fail: 0}", "all.h": TEXT + BIG, "a.c": '#include "all.h"\n'})
+    repo.commit({"part.h": "int declaration_0;\n" + extra, "a.c": '#include "part.h"\n'})
+    report = repo.report("HEAD~1")
+    assert (report["growth"]["units"], report["verdict"]) == (1, verdict)

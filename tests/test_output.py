@@ -1,6 +1,7 @@
 """What users read, and the Python API."""
 
 import os
+import re
 import subprocess
 import sys
 import zipfile
@@ -95,3 +96,8 @@ def test_the_wheel_holds_every_file_of_the_package(tmp_path):
     assert {path.relative_to(source).as_posix() for path in files} <= set(
         zipfile.ZipFile(next(tmp_path.iterdir())).namelist()
     )
+
+
+def test_the_readme_has_the_snippets_that_the_hook_and_action_tests_use():
+    readme, page = ((PROJECT / name).read_text(encoding="utf-8") for name in ("README.md", "docs/hook-and-ci.md"))
+    assert re.findall(r"```yaml.*?```", readme, re.S) == re.findall(r"```yaml.*?```", page, re.S)[:2]

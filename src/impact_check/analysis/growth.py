@@ -40,9 +40,13 @@ class GrowthMeter:
         else:
             grown = weigh(head, gains.after, units) - weigh(base, gains.before, units)
         gainers = BitMap.union(BitMap(), *gains.gained.values()) & units
+        spared = BitMap()
+        if grown <= 0:  # Splitting a header gives its readers one more, and may well leave them better off.
+            older = (readers for path, readers in gains.gained.items() if path in base.files or path not in head.files)
+            spared = gainers.difference(BitMap(), *older)
         total = self._base_weight(part, grown) if grown else 0
         share = 100 * grown / total if total else 100.0 * bool(grown)
-        return Growth(grown, share, len(gainers), self._blame(units) if gainers else [], text)
+        return Growth(grown, share, len(gainers), self._blame(units) if gainers else [], text, len(gainers - spared))
 
     def _own_text(self, units: BitMap) -> list[OwnText]:
         gains, base, head = self._gains, self._base.graph, self._head.graph

@@ -24,7 +24,7 @@ class Commit(Struct, frozen=True):
     differences: list[Difference]  # against its first parent
 
 
-def recent_commits(repository: Repository, limit: int, *, renames: bool = True) -> list[Commit]:
+def recent_commits(repository: Repository, limit: int) -> list[Commit]:
     """The main line up to HEAD, newest first. A merge counts as one change; the first commit as none."""
     if not repository.find("HEAD"):
         return []
@@ -36,7 +36,7 @@ def recent_commits(repository: Repository, limit: int, *, renames: bool = True) 
         if parents:
             subjects[commit] = subject
             pairs.append(f"{commit} {parents[0]}\n")
-    options = (*RAW_DIFF, *(RENAMES if renames else ["--no-renames"]))
+    options = (*RAW_DIFF, *RENAMES)
     output = repository.run("diff-tree", "--stdin", "--always", "-r", *options, feed="".join(pairs).encode())
     fields: dict[str, list[str]] = {}
     for field in decode(output).split("\0"):

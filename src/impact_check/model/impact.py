@@ -42,6 +42,7 @@ class Growth(Struct, frozen=True):
     units: int = 0  # those that gain a header
     includes: list[Blame] = []  # dearest first
     text: list[OwnText] = []  # largest first
+    limited_units: int = 0  # `units`, less those that only read their old text split over more headers
 
 
 class Carrier(Struct, frozen=True):

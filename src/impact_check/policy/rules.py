@@ -111,7 +111,7 @@ def _rebuild(
 
 
 def _growth(policy: Policy, place: str, gate: Gate[Any], scope: str, growth: Growth) -> list[Finding]:
-    if not (broken := _broken(gate, {"units": growth.units, "percent": growth.percent, "bytes": growth.bytes})):
+    if not (broken := _broken(gate, {"units": growth.limited_units, "percent": growth.percent, "bytes": growth.bytes})):
         return []
     level, limits = broken
     by_units = any(limit.measure == "units" for limit in limits)

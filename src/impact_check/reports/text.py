@@ -49,8 +49,7 @@ def render(report: Report, width: int | None = None, colour: bool = False) -> st
     blocks = [list(_summary(report, page))]
     blocks += [list(_rule(report, findings, page)) for findings in rules]
     blocks.append(list(_notes(report, page)))
-    failures = [finding for finding in report.findings if finding.level == "fail" and not finding.waived]
-    if fixes := list(dict.fromkeys(finding.fix for finding in failures)):
+    if fixes := list(dict.fromkeys(first.fix for first, *_ in rules if first.level == "fail" and not first.waived)):
         blocks.append([page.line(". ".join([*fixes[:-1], phrases.way_out(report, fixes[-1])]), hang=0)])
     return ("\n\n" if rules else "\n").join("\n".join(block) for block in blocks if block) + "\n"
 

@@ -114,7 +114,8 @@ class SourceTree:
 
     def names(self, paths: Collection[str]) -> set[str]:
         """The names under which an include could reach any of the files."""
-        names = {path.rpartition("/")[2].lower().removesuffix(">").removeprefix("<") for path in paths}
+        names = {path.rpartition("/")[2].lower() for path in paths}
+        names.update([name[:-1].removeprefix("<") for name in names if name.endswith(">")])  # external headers
         return names.union(self._by_product(paths)) if self.made_from else names
 
     def blobs(self, paths: Iterable[str]) -> dict[str, str]:

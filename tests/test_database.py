@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import COMMAND, POLICY, PROJECT, needs, posix_only, run
+from support import COMMAND, POLICY, PROJECT, Repo, needs, posix_only, run
 
 from impact_check.builds import commands, compiler, flags
 
@@ -269,3 +269,63 @@ def test_commands_split_as_shlex_would_and_any_flags_can_be_read(text):
         return
     assert commands.split(text, windows=False) == expected
     assert isinstance(flags.read_flags(commands.read_command(".", f"cc {text}"))[0].forced, tuple)
+
+
+@pytest.mark.parametrize("kit", ["build/_deps/kit", "cloned/kit", "../kit"])
+def test_a_kit_that_git_does_not_know_may_include_the_projects_configuration(repo, kit):
+    repo.commit({"cfg/config.h": "", "a.c": "#include <kit.h>\n", "b.c": "", ".gitignore": "build"})
+    Repo(repo.path / kit).commit({"kit.h": '#include "config.h"\n'})
+    option = database(repo, *((unit, f"gcc -I{kit} -Icfg -c {unit}") for unit in ("a.c", "b.c")))
+    assert repo.affected("--files", "cfg/config.h", option) == ["a.c"]
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ('#include "repo/one/x.h"\n', "gcc -I.. -c a.c"),
+        ('#include "two/next.h"\n', "gcc -Ione -Itwo -c a.c"),
+        ("#include <x.h>\n", "env CPATH=one gcc -c a.c"),
+    ],
+)
+def test_roundabout_ways_to_a_header(repo, text, command):
+    repo.commit(FILES | {"a.c": text, "two/next.h": "#include_next <x.h>\n"})
+    assert repo.affected("--files", "one/x.h", database(repo, ("a.c", command))) == ["a.c"]
+
+
+def test_a_generated_unit_follows_its_template_and_an_unlisted_source_is_named(repo):
+    repo.commit(FILES | {"version.c.in": "", ".gitignore": "build"})
+    repo.write({"build/version.c": ""})
+    option = database(
+        repo, ("version.c", "gcc -c version.c"), ("../a.c", "gcc -c ../a.c"), directory=repo.path / "build"
+    )
+    report = repo.report("--files", "version.c.in", "b.c", option)
+    assert (report["rebuild"]["units"], [spot["path"] for spot in report["blind_spots"]]) == (
+        ["build/version.c"],
+        ["b.c"],
+    )
+
+
+def test_a_folder_of_sources_is_no_build_folder(repo):
+    repo.commit({"inc/x.h": "", "src/a.c": '#include "x.h"\n'})
+    repo.write({"src/x.h": ""})
+    assert repo.affected(database(repo, ("a.c", "gcc -I../inc -c a.c"), directory=repo.path / "src")) == ["src/a.c"]
+
+
+@posix_only
+@needs("gcc")
+def test_exact_leaves_growth_and_its_cached_total_alone(repo, doubt):
+    assert repo.report("HEAD~1", doubt, "--exact")["growth"] == repo.report("HEAD~1", doubt, "--no-cache")["growth"]
+    repo.commit({"sure.c": DOUBT["sure.c"] + "int s;\n"})
+    assert repo.report("HEAD~1", doubt) == repo.report("HEAD~1", doubt, "--no-cache")
+
+
+@needs("gcc")
+def test_a_staged_copy_stands_for_its_original_and_a_unit_yet_to_be_made_is_named(repo, tmp_path):
+    repo.commit({"include/lib/x.h": "", "a.c": "#ifdef ON\n#include <lib/x.h>\n#endif\n"})
+    repo.write({"../out/staged/lib/x.h": ""})
+    entries = [(unit, f"gcc -DON -Istaged -c {unit}") for unit in ("../repo/a.c", "later.c")]
+    report = repo.report("--files", "include/lib/x.h", database(repo, *entries, directory=tmp_path / "out"), "--exact")
+    assert (report["rebuild"]["units"], [spot["path"] for spot in report["blind_spots"]]) == (
+        ["a.c"],
+        ["../out/later.c"],
+    )

@@ -148,3 +148,104 @@ def test_a_split_that_lightens_the_build_breaks_no_limit_on_units(repo, extra, v
     repo.commit({"part.h": "int declaration_0;\n" + extra, "a.c": '#include "part.h"\n'})
     report = repo.report("HEAD~1")
     assert (report["growth"]["units"], report["verdict"]) == (1, verdict)
+
+
+@pytest.mark.parametrize("library", ["vendor/lib.h", "lib.inc"])
+def test_growth_goes_through_a_file_that_nothing_read_before(repo, library):
+    policy = "sources: {exclude: [vendor]}\ngrowth: {fail: 1kB}\nforbid: [{from: [a.h], to: [<regex>]}]"
+    repo.commit(
+        {
+            POLICY: policy,
+            "a.c": '#include "a.h"\n',
+            "a.h": "",
+            library: LINE,
+            "vendor/big.h": BIG + "#include <regex>\n",
+        }
+    )
+    repo.commit({"a.h": (line := f'#include "{library}"\n')})
+    report = repo.report("HEAD~1")
+    assert report["growth"]["bytes"] == len(line + LINE + BIG + "#include <regex>\n")
+    assert {place for place in places(report) if place[2]} == {("growth", "a.h", 1), ("forbid", "a.h", 1)}
+    repo.commit({"a.c": '#include "a.h"\nint a;\n'})
+    assert repo.report("HEAD~1") == repo.report("HEAD~1", "--no-cache")
+
+
+def test_a_template_is_priced_as_its_header(repo):
+    repo.commit({"config.h.in": "", "big.h": BIG, "a.c": '#include "config.h"\n'})
+    repo.write({"config.h.in": LINE})
+    assert prices(repo.report()) == [("config.h.in", 1, 1000, 1)]
+
+
+def test_a_new_library_is_blamed_on_the_line_that_brings_it_in(repo):
+    library = {
+        f"lib/{n}.h": "".join(f'#include "{m}.h"\n' for m in range(n + 1, min(n + 4, 200))) + "//" for n in range(200)
+    }
+    report = grow(repo, library | {"side.h": '#include "lib/0.h"\n'})
+    assert prices(report)[0] == ("side.h", 1, sum(map(len, library.values())), 1)
+    assert len(prices(report)) == 101
+
+
+SCOPED = "growth: {fail: 500B}\nwaivers: [{paths: [vendor], reason: Theirs.}]\n"
+SCOPED += "overrides: [{paths: [core.h], growth: {fail: 900B}}]"
+
+
+def standing(report):
+    return [(f["path"], f["policy_line"]) for f in report["findings"] if f["line"] and not f["waived"]]
+
+
+def test_an_include_of_a_new_file_is_judged_by_the_includers_override(repo):
+    assert standing(grow(repo, {"core.h": '#include "new.h"\n', "new.h": BIG}, SCOPED)) == [("core.h", 3)]
+
+
+def test_a_waived_rename_offsets_nothing(repo):
+    repo.commit(FILES | {POLICY: SCOPED, "vendor/old.h": BIG * 9, "side.h": '#include "vendor/old.h"\n'})
+    repo.commit({"vendor/old.h": None, "vendor/new.h": BIG * 9, "side.h": '#include "vendor/new.h"\n' + LINE})
+    assert standing(repo.report("HEAD~1")) == [("side.h", 1)]
+
+
+def test_a_rename_under_an_override_gains_its_includers_nothing(repo):
+    policy = "growth: {fail: 0}\noverrides: [{paths: [big.h, bag.h], growth: {fail: 0}}]"
+    assert (
+        grow(repo, {"big.h": None, "bag.h": BIG, "c.c": FILES["c.c"].replace("big", "bag")}, policy)["findings"] == []
+    )
+
+
+def test_a_waiver_covers_new_files_that_only_its_own_include_but_not_a_move_into_it(repo):
+    repo.commit(
+        FILES | {POLICY: SCOPED + "\nrebuild: {fail: 0}", "vendor/v.h": "", "side.h": '#include "vendor/v.h"\n'}
+    )
+    repo.commit({"vendor/v.h": '#include "new.h"\n', "new.h": "y" * 2000})
+    assert repo.report("HEAD~1")["verdict"] == "pass"
+    repo.commit({"big.h": None, "vendor/big.h": BIG})
+    assert repo.report("HEAD~1")["verdict"] == "fail"
+
+
+SHADOWED = {"api/a.h": '#include "x.h"\n', "api/x.h": "int shadow;\n", "src/x.h": '#include "api/a.h"\n'}
+
+
+@pytest.mark.parametrize(
+    ("base", "change", "expected"),
+    [
+        (SHADOWED, {"api/x.h": None}, [("forbid", "api/a.h", 1), ("cycle", "api/a.h", 1)]),
+        (SHADOWED, {"api/x.h": None, "api/y.h": "int shadow;\n"}, [("forbid", "api/a.h", 1), ("cycle", "api/a.h", 1)]),
+        (
+            {"api/a.h": '#include "b.h"\n', "api/b.h": BIG},
+            {"api/b.h": None, "src/b.h": BIG},
+            [("forbid", "api/a.h", 1)],
+        ),
+        (
+            {"x.h": '#include "y.h"\n', "y.h": '#include "x.h"\n', "a.c": ""},
+            {"a.c": '#include "x.h"\n', "other/y.h": ""},
+            [],
+        ),
+        (
+            {"api/a.h": "", "b.h": "#include <iostream>\n"},
+            {"api/a.h": '#include "b.h"\n', "b.h": "#include <iostream>\n#include <map>\n"},
+            [("forbid", "api/a.h", 1)],
+        ),
+    ],
+)
+def test_what_is_new_when_files_move_or_old_lines_come_into_reach(repo, base, change, expected):
+    repo.commit(base | {POLICY: FORBID})
+    repo.commit(change)
+    assert places(repo.report("HEAD~1")) == expected

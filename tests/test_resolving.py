@@ -135,3 +135,19 @@ def test_blind_spots_are_named_only_where_they_bear_on_the_change(repo):
     assert "No unit" in spots(repo, "--files", "lone.h")["lone.h"]
     assert "build script" in spots(repo, "--files", "CMakeLists.txt")["CMakeLists.txt"]
     assert spots(repo, "--files", "m.cppm", "n.cpp").keys() == {"m.cppm", "n.cpp"}
+
+
+def test_a_template_counts_beside_a_pinned_header_and_is_named_if_nothing_reads_it(repo):
+    files = {"include/config.h": "", "unix/config-cmake.h.in": "", "other.h.in": "", "a.c": "#include <config.h>\n"}
+    repo.commit(files | {POLICY: "sources: {include_dirs: [include]}"})
+    assert repo.affected("--files", "unix/config-cmake.h.in") == ["a.c"]
+    assert "sources.generated" in spots(repo, "--files", "other.h.in")["other.h.in"]
+
+
+def test_a_wide_rebuild_names_its_carrier_with_a_chain_through_it(repo):
+    files = {"core.h": '#include "loop.h"\n', "loop.h": '#include "core.h"\n', "mid.h": '#include "core.h"\n'}
+    files |= {"a.c": '#include "core.h"\n#include "mid.h"\n', "b.c": '#include "mid.h"\n', "c.c": '#include "core.h"\n'}
+    repo.commit(files | {POLICY: "rebuild: {warn: 1}"})
+    [finding] = repo.report("--files", "core.h")["findings"]
+    assert [(carrier["path"], carrier["units"]) for carrier in finding["carriers"]] == [("mid.h", 2)]
+    assert [hop["path"] for hop in finding["chain"]] == ["b.c", "mid.h"]

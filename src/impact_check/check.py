@@ -12,6 +12,7 @@ from impact_check.analysis.impact import ChangeImpact
 from impact_check.analysis.rebuild import find_rebuilt, number_units
 from impact_check.cache import Cache
 from impact_check.git import compare, ranges
+from impact_check.git.named import suppose_edited
 from impact_check.git.repository import Repository
 from impact_check.git.trailers import waiver_reasons
 from impact_check.includes.graph import IncludeGraph, build_graph
@@ -70,7 +71,7 @@ def measure(request: Request) -> Measurement:
     layout, sources = layout_of(policy), policy.rules.sources
     comparison = compare.compare(repository, ends)
     if request.selection.files:
-        comparison = compare.suppose_edited(comparison, request.directory, request.selection.files)
+        comparison = suppose_edited(comparison, request.directory, request.selection.files)
 
     warnings, database, recorded, times = [], None, None, None
     wanted = _located(request, repository, [request.compile_commands], []) or _located(
@@ -96,6 +97,7 @@ def measure(request: Request) -> Measurement:
     blind_spots = comparison.blind_spots
     if database:
         evidence.refuse_other_tree(database, [head, base])
+        blind_spots = blind_spots + evidence.not_generated(database, [head, base], changes)
     if database and request.exact:
         evidence.require_on_disk(repository, ends, head)
         rebuilt, failures = evidence.ask_the_compiler(rebuilt, new, head, database, cache, request.progress)

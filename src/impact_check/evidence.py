@@ -13,7 +13,7 @@ from impact_check.git.compare import compare
 from impact_check.git.ranges import Range, Uncommitted
 from impact_check.git.repository import Repository
 from impact_check.includes.graph import IncludeGraph
-from impact_check.model.change import BlindSpot, Comparison, Progress, Snapshot
+from impact_check.model.change import BlindSpot, Change, Comparison, Progress, Snapshot
 from impact_check.model.errors import CheckError
 from impact_check.model.paths import is_source
 from impact_check.model.report import Recorded
@@ -22,7 +22,7 @@ from impact_check.model.walk import walk
 
 def open_database(path: str, comparison: Comparison, *, required: bool) -> Database | None:
     if location := locate(path):
-        return read_database(location, comparison.blobs.root, comparison.changes)
+        return read_database(location, comparison)
     if required:
         raise CheckError(
             f"There is no {FILE_NAME} at {os.path.normpath(path)}. "
@@ -34,8 +34,7 @@ def open_database(path: str, comparison: Comparison, *, required: bool) -> Datab
 def with_build_files(comparison: Comparison, database: Database) -> Comparison:
     """What lies in the build folder is the same on both sides, whether git ignores it or not."""
     build, head = database.build, comparison.head
-    made = build.files.union(path for path in head.fresh if path.startswith(build.folders))
-    links = build.links | {path: target for path, target in head.links.items() if path in made}
+    made, links = build.files, build.links
 
     def completed(side: Snapshot) -> Snapshot:
         return Snapshot(side.files, side.links | links, side.fresh - made, side.ambient | made)
@@ -55,6 +54,15 @@ def refuse_other_tree(database: Database, graphs: Sequence[IncludeGraph]) -> Non
         f"{database.location} was made for another tree: none of its units is in this repository "
         f"(the first is {os.path.join(first.directory, first.file)}). Configure a build of this checkout."
     )
+
+
+def not_generated(database: Database, graphs: Sequence[IncludeGraph], changes: Sequence[Change]) -> list[BlindSpot]:
+    """Units that the build has yet to write could read any changed source."""
+    if not any(change.path in graph.files for graph in graphs for change in changes):
+        return []
+    message = "The compile database lists this unit, but it does not exist, so what it reads is not counted."
+    missing = {unit for unit in database.units if all(unit not in graph.tree.files for graph in graphs)}
+    return [BlindSpot(unit, f"{message} Run the build.", "missing") for unit in missing]
 
 
 def require_on_disk(repository: Repository, ends: Range, graph: IncludeGraph) -> None:

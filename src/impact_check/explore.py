@@ -12,8 +12,8 @@ from impact_check.analysis.hotspots import find_cuts, rank_headers
 from impact_check.analysis.picture import draw_dependents, draw_includes
 from impact_check.analysis.why import why_read, why_read_by
 from impact_check.check import Measurement, Request, measure
-from impact_check.git.compare import did_you_mean
 from impact_check.git.history import Commit, recent_commits
+from impact_check.git.named import did_you_mean
 from impact_check.model.errors import CheckError
 from impact_check.model.exploration import Hotspots, Picture, Why
 from impact_check.model.graph import Hop

@@ -13,7 +13,7 @@ from impact_check.git.repository import Repository
 from impact_check.includes.advice import settling_folders
 from impact_check.includes.graph import build_graph
 from impact_check.includes.scanner import Scanner
-from impact_check.model.change import Selection, Snapshot
+from impact_check.model.change import Selection, Snapshot, no_progress
 from impact_check.model.sources import Layout
 from impact_check.policy import draft
 from impact_check.policy.globs import Globs
@@ -27,14 +27,14 @@ def draft_policy(repository: Repository, request: Request, commits: int) -> draf
     exclude = draft.folders_to_exclude(now.head.files)
     sources = Sources(exclude=Globs(exclude) if exclude else None)
     graph = build_graph(Snapshot(now.head.files, now.head.links), scanner, _layout(sources), None)
-    include_dirs, doubtful_dirs = settling_folders(graph.tree)
+    include_dirs, doubtful_dirs = settling_folders(graph.tree, graph.implied)
 
     # Old versions of a clean file are not the file on disk, so git's word for it no longer holds.
     scanner.blobs = RepositoryBlobs(repository)
     layout = _layout(structs.replace(sources, include_dirs=include_dirs))
     samples = list(_samples(repository, history.recent_commits(repository, commits)[::-1], scanner, layout))
     scanner.save(now.head.files.values())
-    return draft.Draft(samples, draft.fit_limits(samples), exclude, include_dirs, doubtful_dirs)
+    return draft.Draft(samples, draft.fit_limits(samples, len(graph.units)), exclude, include_dirs, doubtful_dirs)
 
 
 def _layout(sources: Sources) -> Layout:
@@ -48,11 +48,12 @@ def _samples(
         return
     steps = history.replay(repository, commits)
     base = build_graph(next(steps)[0], scanner, layout, None)
+    progress, scanner.progress = scanner.progress, no_progress  # One bar, for the commits.
     for done, (commit, (snapshot, changes)) in enumerate(zip(commits, steps, strict=True), 1):
         head = base.updated(snapshot, [path for change in changes for path in change.paths])
         sides = number_units(base, head, changes)
         impact = ChangeImpact(*sides, find_rebuilt(*sides, changes, layout.rebuilds_all))
         share = 100 * len(impact.rebuild.units) / max(len(head.units), 1)
         yield draft.Sample(commit.id, commit.subject, share, impact.growth().percent)
-        scanner.progress("Replaying commits", done, len(commits))
+        progress("Replaying commits", done, len(commits))
         base = head

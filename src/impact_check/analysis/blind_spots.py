@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from impact_check.analysis.rebuild import Rebuilt, Side
 from impact_check.model.change import BlindSpot, Change
-from impact_check.model.paths import MODULE_SUFFIXES, is_header, name_of
+from impact_check.model.paths import MODULE_SUFFIXES, is_header, is_source, name_of
 from impact_check.model.sources import Layout
 
 _BUILD_SCRIPT = re.compile(
@@ -31,11 +31,16 @@ def _of_change(change: Change, base: Side, head: Side, rebuilt: Rebuilt, layout:
     path, graph = change.path, head.graph
     if layout.is_excluded(path) or layout.rebuilds_all(path):
         return
-    if not rebuilt.by_change[change]:
+    if not any(walk.reading[name] for _, walk in rebuilt.walks for name in change.paths):
         if _BUILD_SCRIPT.fullmatch(name_of(path)):
             yield BlindSpot(path, "A build script changed: new flags could rebuild any unit.", "script")
+        elif any(is_header(name) or is_source(name) for name in graph.products(path)):
+            advice = "If it is made under another name, say so in sources.generated."
+            yield BlindSpot(path, f"No unit is seen to read what is made from this file. {advice}", "template")
         elif is_header(path) and change.status != "deleted":
             yield BlindSpot(path, "No unit is seen to read this header.", "unread")
+        elif layout.is_unit(path) and change.status != "deleted" and path in graph.files:
+            yield BlindSpot(path, "The compile database does not list this source, so it is not counted.", "unlisted")
     if path.endswith(MODULE_SUFFIXES) or (
         path in head.numbers and not path.endswith(_C_SOURCE) and graph.exports_module(path)
     ):

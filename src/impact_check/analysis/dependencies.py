@@ -1,22 +1,26 @@
 """Dependencies and cycles that the head has and the base did not."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from pyroaring import BitMap
 
-from impact_check.analysis.gains import Gains
+from impact_check.analysis.gains import CHAINS, Gains
 from impact_check.analysis.rebuild import new_names
 from impact_check.model.change import Change
 from impact_check.model.graph import Chain, Graph, Reach
 from impact_check.model.impact import Dependency
 from impact_check.model.paths import Matcher
+from impact_check.model.walk import walk
+
+_LINES_FOR_A_CYCLE = 5
 
 
-def _gains(base: Graph, head: Graph, files: Collection[str], changes: Sequence[Change]) -> Gains:
-    renamed = new_names(changes)
-    old_name = {new: old for old, new in renamed.items()}
+def _gains(base: Graph, head: Graph, files: Collection[str], renamed: dict[str, str]) -> Gains:
     roots = {path: number for number, path in enumerate(files)}
-    old_roots = {old: n for path, n in roots.items() if (old := old_name.get(path, path)) in base.files}
+    old_roots = {path: number for path, number in roots.items() if path in base.files}
+    old_roots |= {old: roots[new] for old, new in renamed.items() if new in roots}
     return Gains(base, head, old_roots, roots, renamed)
 
 
@@ -25,25 +29,27 @@ def find_dependencies(
 ) -> list[Dependency]:
     if base.covers(head):
         return []
-    sources = sorted(filter(source, head.files))
-    paths = [change.path for change in changes]
-    numbers = {path: number for number, path in enumerate(sources)}
-    readers = [head.dependents(paths, numbers).reading, base.dependents(paths, numbers).reading]
-    files = [sources[n] for n in BitMap.union(BitMap(), *(side[path] for side in readers for path in paths))]
-    gains = _gains(base, head, files, changes)
-    banned, everyone, found = set(filter(target, gains.gained)), BitMap(range(len(files))), []
-    for path, included in gains.added_edges() if banned else ():
-        brought = gains.brought(path, included, everyone)
-        if targets := sorted(banned & brought.keys()):
-            first = files[brought[targets[0]].min()]
-            others = [files[n] for n in BitMap.union(*(brought[name] for name in targets)) if files[n] != first]
-            hop = gains.hop(path, included)
-            chain = (
-                *head.chain(first, path, likely=True),
-                hop,
-                *head.chain(included, targets[0], likely=True),
-            )
-            found.append(Dependency(hop, [first, *others], targets, chain))
+    # A file that moves into the rule's scope brings no old debt with it.
+    renamed = {a: b for a, b in new_names(changes).items() if source(a) >= source(b) and target(a) >= target(b)}
+    files = sorted(filter(source, head.dependents(head.rewired(base), {}).files.intersection(head.files)))
+    gains = _gains(base, head, files, renamed)
+    banned = set(filter(target, gains.gained))
+    includers = defaultdict(list)
+    for path in gains.gained if banned else ():
+        for included in gains.after.includes[path]:
+            includers[included].append(path)
+    leading = walk(banned, includers.__getitem__)
+    banned_below = cache(lambda file: sorted(banned.intersection(gains.below(file, leading))))
+
+    found: list[Dependency] = []
+    for path, included, roots in gains.gaining_edges(BitMap(range(len(files)))) if banned else ():
+        if targets := [name for name in banned_below(included) if gains.gained[name].intersect(roots)]:
+            first, hop = files[(gains.gained[targets[0]] & roots).min()], gains.hop(path, included)
+            sources = [files[n] for n in BitMap.union(*(gains.gained[name] & roots for name in targets))]
+            chain: Chain = ()
+            if len(found) < CHAINS:
+                chain = (*head.chain(first, path, likely=True), hop, *head.chain(included, targets[0], likely=True))
+            found.append(Dependency(hop, sorted(sources, key=first.__ne__), targets, chain))
     return sorted(found, key=lambda dependency: (dependency.include.path, dependency.include.line or 0))
 
 
@@ -51,13 +57,15 @@ def find_cycles(base: Graph, head: Graph, changes: Sequence[Change]) -> list[Cha
     """An added include whose two ends now reach each other, and did not before."""
     if base.covers(head):
         return []
-    gains = _gains(base, head, [change.path for change in changes if change.path in head.files], changes)
+    gains = _gains(base, head, sorted(filter(head.files.__contains__, head.rewired(base))), new_names(changes))
     cycle_before, cycle_after = _cycle_numbers(gains.before), _cycle_numbers(gains.after)
-    cycles = []
-    for path, target in sorted(gains.added_edges()):
-        ends = [cycle_before.get(gains.old_name.get(end, end), end) for end in (path, target)]
-        if path != target and cycle_after[path] == cycle_after[target] and ends[0] != ends[1]:
-            cycles.append((gains.hop(path, target), *head.chain(target, path, likely=True)))
+    cycles, named = [], Counter[int]()
+    for path, target in gains.added_edges():
+        ends = [cycle_before.get(gains.old_name(end), end) for end in (path, target)]
+        if path != target and (cycle := cycle_after[path]) == cycle_after[target] and ends[0] != ends[1]:
+            named[cycle] += 1
+            if named[cycle] <= _LINES_FOR_A_CYCLE:
+                cycles.append((gains.hop(path, target), *head.chain(target, path, likely=True)))
     return cycles
 
 

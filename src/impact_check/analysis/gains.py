@@ -1,6 +1,6 @@
 """What some roots read at the head that they did not at the base, and which added includes bring it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from functools import cached_property
 
 from pyroaring import BitMap
@@ -8,26 +8,27 @@ from pyroaring import BitMap
 from impact_check.model.graph import Graph, Hop, Reach
 from impact_check.model.walk import walk
 
+CHAINS = 100  # Only the first lines of a list get an example chain, since each costs a search.
+
 
 class Gains:
     def __init__(
-        self,
-        base: Graph,
-        head: Graph,
-        old_roots: Mapping[str, int],
-        roots: Mapping[str, int],
-        renamed: dict[str, str],
+        self, base: Graph, head: Graph, old_roots: Mapping[str, int], roots: Mapping[str, int], renamed: dict[str, str]
     ) -> None:
         """A root that is on both sides has the same number on both."""
         self._base, self._head, self._renamed = base, head, renamed
-        self.old_name = {new: old for old, new in renamed.items()}
+        self._old_names = {new: old for old, new in renamed.items()}
+        self._hops: dict[str, dict[str, Hop]] = {}
         self.after: Reach = head.reach(roots)
         same = old_roots == roots and head.covers(base) and base.covers(head)
         self.before: Reach = self.after if same else base.reach(old_roots)
 
+    def old_name(self, path: str) -> str:
+        return self._old_names.get(path, path)
+
     def readers_before(self, path: str) -> BitMap:
         """Of a file as the head names it."""
-        return self.before.readers[self.old_name.get(path, path)]
+        return self.before.readers[self.old_name(path)]
 
     @cached_property
     def gained(self) -> dict[str, BitMap]:
@@ -41,19 +42,21 @@ class Gains:
         if self.before is self.after:
             return
         for path in sorted(filter(self.after.includes.__contains__, self._head.rewired(self._base))):
-            old = self.before.includes.get(self.old_name.get(path, path), ())
+            old = self.before.includes.get(self.old_name(path)) or self._base.targets(self.old_name(path))
             had = {self._renamed.get(target, target) for target in old}
             yield from ((path, target) for target in dict.fromkeys(self.after.includes[path]) if target not in had)
 
-    def brought(self, path: str, target: str, among: BitMap) -> dict[str, BitMap]:
-        """The files that an added include brings, each with the roots that it is new to."""
-        if target not in self.gained or not (roots := self.gained[target] & self.after.readers[path] & among):
-            return {}
+    def gaining_edges(self, among: BitMap) -> Iterator[tuple[str, str, BitMap]]:
+        """Each added include whose target is new to some of the roots that read it, and those roots."""
+        for path, target in self.added_edges():
+            if target in self.gained and (roots := self.gained[target] & self.after.readers[path] & among):
+                yield path, target, roots
 
-        def onward(file: str) -> Iterator[str]:
-            return (t for t in self.after.includes[file] if t in self.gained and self.gained[t].intersect(roots))
-
-        return {file: self.gained[file] & roots for file in walk([target], onward)}
+    def below(self, target: str, within: Container[str]) -> list[str]:
+        """The file, and what it brings with it."""
+        return list(walk([target], lambda file: filter(within.__contains__, self.after.includes[file])))
 
     def hop(self, path: str, target: str) -> Hop:
-        return next((hop for hop in self._head.hops(path, likely=True) if hop.target == target), Hop(path, target))
+        if path not in self._hops:
+            self._hops[path] = {hop.target: hop for hop in reversed(self._head.hops(path, likely=True))}
+        return self._hops[path].get(target) or Hop(path, target)

@@ -1,19 +1,17 @@
-"""What a change adds to every later build, and the lines that are to blame."""
+"""What a change adds to every later build."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import mul
 
 from pyroaring import BitMap
 
+from impact_check.analysis.blame import blame
 from impact_check.analysis.gains import Gains
 from impact_check.analysis.rebuild import Side, new_names
 from impact_check.model.change import Change
 from impact_check.model.graph import Graph, Reach
-from impact_check.model.impact import Blame, Growth, OwnText
+from impact_check.model.impact import Growth, OwnText
 from impact_check.model.paths import Matcher
-
-_CHAINS = 100  # only the dearest lines get an example chain: each costs a search
 
 
 class GrowthMeter:
@@ -46,34 +44,18 @@ class GrowthMeter:
             spared = gainers.difference(BitMap(), *older)
         total = self._base_weight(part, grown) if grown else 0
         share = 100 * grown / total if total else 100.0 * bool(grown)
-        return Growth(grown, share, len(gainers), self._blame(units) if gainers else [], text, len(gainers - spared))
+        return Growth(
+            grown, share, len(gainers), blame(gains, head, units) if gainers else [], text, len(gainers - spared)
+        )
 
     def _own_text(self, units: BitMap) -> list[OwnText]:
         gains, base, head = self._gains, self._base.graph, self._head.graph
         found = []
         for path in self._edited:
-            longer = head.size(path) - base.size(gains.old_name.get(path, path))
+            longer = head.size(path) - base.size(gains.old_name(path))
             if longer and (readers := len(gains.after.readers[path] & gains.readers_before(path) & units)):
                 found.append(OwnText(path, longer * readers, readers))
         return sorted(found, key=lambda file: (-abs(file.bytes), file.path))
-
-    def _blame(self, units: BitMap) -> list[Blame]:
-        """Each line bears the whole price of what it brings, even if another line brings it too."""
-        gains, head = self._gains, self._head.graph
-        priced, claims = [], Counter[str]()
-        for path, target in gains.added_edges():
-            if brought := gains.brought(path, target, units):
-                cost = sum(head.size(file) * len(readers) for file, readers in brought.items())
-                priced.append((cost, brought[target], path, target))
-                claims[target] += len(brought[target])
-        priced.sort(key=lambda line: (-line[0], -len(line[1]), line[2:]))
-        blames = []
-        for rank, (cost, readers, path, target) in enumerate(priced):
-            hop = gains.hop(path, target)
-            chain = (*head.chain(head.units[readers.min()], path, likely=True), hop) if rank < _CHAINS else ()
-            shared = claims[target] > len(gains.gained[target] & units)
-            blames.append(Blame(hop, cost, len(readers), shared, chain))
-        return blames
 
     def _base_weight(self, part: Matcher | None, grown: int) -> int:
         """The bytes that all units read at the base. It is the one figure that needs the whole graph."""

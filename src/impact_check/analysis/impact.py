@@ -3,12 +3,11 @@
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
-from msgspec import structs
 from pyroaring import BitMap
 
 from impact_check.analysis.dependencies import find_cycles, find_dependencies
 from impact_check.analysis.growth import GrowthMeter
-from impact_check.analysis.rebuild import Rebuilt, Side, new_names, number_units
+from impact_check.analysis.rebuild import Rebuilt, Side, new_names
 from impact_check.analysis.spread import trace_spread
 from impact_check.model.change import Change
 from impact_check.model.graph import Chain
@@ -31,22 +30,33 @@ class ChangeImpact:
         return list(self.rebuild.by_change)
 
     def only(self, changes: Collection[Change]) -> "ChangeImpact":
+        """The other files keep their old text. No path comes or goes with them, so no include is left dangling."""
         if len(changes) == len(self.rebuild.by_change):
             return self
-        graph = self.base.graph
-        if graph is not self.head.graph:
-            graph = graph.taking({path for change in changes for path in change.paths}, self.head.graph)
-        base, head = number_units(self.base.graph, graph, list(changes))
-        by_change = {change: self.rebuild.by_change[change] for change in changes}
-        if graph.units != self.units:
-            # Here a unit has its old name if its rename is among the changes left out.
-            old_name = {new: old for old, new in new_names(self.changes).items()}
-            names = [unit if unit in head.numbers else old_name.get(unit, unit) for unit in self.units]
-            by_change = {
-                change: BitMap(head.numbers[names[n]] for n in units if names[n] in head.numbers)
-                for change, units in by_change.items()
-            }
-        return ChangeImpact(base, head, structs.replace(self.rebuild, by_change=by_change), self._times)
+        base, head, renamed = self.base.graph, self.head.graph, new_names(self.changes)
+        others = set(self.changes).difference(changes)
+        if base is not head:
+            edited = [change for change in others if change.status != "added"]
+            held = {change.path: change.old_path or change.path for change in edited}
+            held |= {alias: alias for change in edited for alias in head.aliases(change.path)}
+            # An untouched file reads another header once one of the others shadows it, or stops doing so.
+            moved = {path for change in others if change.status != "modified" for path in change.paths}
+            for path in set(head.rewired(base)).difference(path for change in self.changes for path in change.paths):
+                if not moved.isdisjoint(head.targets(path) ^ base.targets(path)):
+                    held[path] = path
+            head = head.holding_back(held, base, renamed)
+        return ChangeImpact(self.base, Side(head, self.head.numbers), self.rebuild, self._times)
+
+    def brought_in_by(self, changes: Collection[Change]) -> dict[Change, Change]:
+        _, found = self.rebuild.walks[0]
+        causes = {change.path: change for change in changes}
+        waiting = [
+            c for c in self.changes if c.status == "added" and c.path not in causes and c.path not in self.head.numbers
+        ]
+        while ready := [c for c in waiting if found.includers[c.path] and found.includers[c.path] <= causes.keys()]:
+            causes |= {change.path: causes[min(found.includers[change.path])] for change in ready}
+            waiting = [change for change in waiting if change.path not in causes]
+        return {change: causes[change.path] for change in self.changes if change.path in causes}
 
     def rebuilt(self, changes: Collection[Change]) -> BitMap:
         return BitMap.union(BitMap(), *(self.rebuild.by_change[change] for change in changes))
@@ -75,4 +85,4 @@ class ChangeImpact:
 
     @cached_property
     def _meter(self) -> GrowthMeter:
-        return GrowthMeter(self.base, self.head, self.rebuilt(self.changes), self.changes)
+        return GrowthMeter(self.base, self.head, self.rebuild.scanned, self.changes)

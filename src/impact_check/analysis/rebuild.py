@@ -20,6 +20,7 @@ class Side(Struct, frozen=True):
 
 class Rebuilt(Struct, frozen=True):
     by_change: dict[Change, BitMap]
+    scanned: BitMap  # the units as the scan found them, before any other tool had its say
     certain: BitMap
     ambiguous: BitMap
     ambiguous_names: list[str]
@@ -61,4 +62,4 @@ def find_rebuilt(base: Side, head: Side, changes: Sequence[Change], rebuilds_all
         certain, settled, names = certain | walk.certain, settled | walk.settled, names | walk.ambiguous
     units = BitMap.union(BitMap(), *by_change.values())
     by_use = sorted(names, key=lambda name: (-names[name], name))
-    return Rebuilt(by_change, certain & units, units - settled, by_use, walks)
+    return Rebuilt(by_change, units, certain & units, units - settled, by_use, walks)

@@ -7,7 +7,6 @@ from pyroaring import BitMap
 
 from impact_check.analysis.rebuild import Rebuilt, Side
 from impact_check.model.change import Change
-from impact_check.model.paths import name_of
 
 
 def in_doubt(rebuilt: Rebuilt, head: Side) -> BitMap:
@@ -18,14 +17,18 @@ def in_doubt(rebuilt: Rebuilt, head: Side) -> BitMap:
 def narrowed(rebuilt: Rebuilt, head: Side, reads: Mapping[str, set[str]]) -> Rebuilt:
     """`reads` has the compiler's answer for some units."""
     asked = BitMap(head.numbers[unit] for unit in reads)
-    products = {change: head.graph.products(change.path) for change in rebuilt.by_change}
-    names = {unit: {name_of(path).lower() for path in paths} for unit, paths in reads.items() if any(products.values())}
+    # The compiler names what the build made of a changed file, and not the file.
+    made = {unit: {"/" + path.lower() for path in paths if head.graph.is_made(path)} for unit, paths in reads.items()}
     by_change = {}
     for change, units in rebuilt.by_change.items():
+        endings = tuple(f"/{name}" for name in head.graph.products(change.path))
+        copies = ("/" + "/".join(change.path.lower().split("/")[-2:]),)
         confirmed = [
             number
             for number in units & asked
-            if change.path in reads[unit := head.graph.units[number]] or products[change] & names.get(unit, set())
+            if change.path in reads[unit := head.graph.units[number]]
+            or any(path.endswith(copies) for path in made[unit])
+            or (endings and any(f"/{path.lower()}".endswith(endings) for path in reads[unit]))
         ]
         by_change[change] = (units - asked) | BitMap(confirmed)
     result = structs.replace(rebuilt, by_change=by_change)

@@ -1,15 +1,17 @@
 """Why units read a header. The count is the rebuild's; chains and ranks follow likely includes where they can."""
 
-from collections import defaultdict
 from collections.abc import Mapping
 from itertools import islice, pairwise
 
 from pyroaring import BitMap
 
 from impact_check.analysis.routes import step
+from impact_check.analysis.spread import brought_by
 from impact_check.model.exploration import Includer, Step, Why
-from impact_check.model.graph import Graph, Reach
+from impact_check.model.graph import Graph
 from impact_check.model.walk import trail, walk
+
+_SPARE_CHAINS = 10  # Of chains that are equally short, one that no #if can switch off comes first.
 
 
 def why_read(graph: Graph, numbers: Mapping[str, int], header: str, top: int) -> Why:
@@ -17,7 +19,7 @@ def why_read(graph: Graph, numbers: Mapping[str, int], header: str, top: int) ->
     found = graph.dependents([header], numbers)
     units, includers = found.reading[header], sorted(found.includers[header] - {header})
     reach = graph.reach({graph.units[number]: number for number in units})
-    likely = _brought(reach, header, [path for path in includers if header in reach.includes.get(path, ())])
+    likely = brought_by(reach, header, [path for path in includers if header in reach.includes.get(path, ())])
     ranked = _ranked(likely)
     if len(ranked) < min(top, len(includers)):
         ranked += [row for row in _ranked({path: found.readers[path] for path in includers}) if row[0] not in likely]
@@ -47,31 +49,11 @@ def _chains(graph: Graph, start: str, header: str, limit: int) -> list[list[Step
     includes = graph.reach({start: 0}).includes
     parents = walk([start], lambda path: () if path == header else includes[path])
     includers = (path for path in parents if path != header and header in includes[path])
-    routes = [list(pairwise([*trail(parents, path), header])) for path in islice(includers, limit)]
+    routes = [list(pairwise([*trail(parents, path), header])) for path in islice(includers, limit + _SPARE_CHAINS)]
     if not routes and (hops := graph.chain(start, header, likely=False)):
         routes = [[(hop.path, hop.target) for hop in hops]]
-    return [[step(graph, *edge) for edge in route] for route in routes]
-
-
-def _brought(reach: Reach, header: str, includers: list[str]) -> dict[str, BitMap]:
-    """An includer that the header itself leads to does not bring the units that get to it only that way."""
-    readers = reach.readers
-    brought = {path: readers[path] for path in includers}
-    below = walk([header], lambda path: reach.includes.get(path, ()))
-    if not (circular := below.keys() & includers):
-        return brought
-    cycle = {path for path in below if readers[path] == readers[header]} - {header}
-    entering = {path: BitMap([readers.roots[path]] if path in readers.roots else []) for path in cycle}
-    sources = defaultdict(list)
-    for path, targets in reach.includes.items():
-        for target in cycle.intersection(targets) if path != header else ():
-            if path in cycle:
-                sources[target].append(path)
-            else:
-                entering[target] |= readers[path]
-    for path in circular & cycle:
-        brought[path] = BitMap.union(BitMap(), *(entering[above] for above in walk([path], sources.__getitem__)))
-    return brought
+    chains = [[step(graph, *edge) for edge in route] for route in routes]
+    return sorted(chains, key=lambda chain: (len(chain), any(hop.include.conditional for hop in chain)))[:limit]
 
 
 def _ranked(brought: Mapping[str, BitMap]) -> list[tuple[str, BitMap, BitMap]]:

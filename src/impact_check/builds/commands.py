@@ -17,6 +17,7 @@ _LAUNCHERS = {"ccache", "sccache", "distcc", "icecc", "buildcache", "gomacc", "c
 _ON_WINDOWS = re.compile(r'\s*(?:"?[A-Za-z]:\\|"[^"]*\.exe"|\S*\.exe\s|(?:\S*cache\S*\s+)?(?:\S*[/-])?cl\s)', re.I)
 _WORD = re.compile(r"""(?:[^\s"'\\]++|\\.|"(?:[^"\\]++|\\.)*"|'[^']*+'|\S)+""", re.DOTALL)
 _QUOTING = re.compile(r"""["'\\]""")
+_SEARCH_VARIABLE = re.compile(r"(CPATH|\w*INCLUDE\w*)=")
 _ASSIGNMENT = re.compile(r"\w+=")
 
 
@@ -24,21 +25,23 @@ class Command(Struct, frozen=True):
     directory: str
     words: list[str]
     msvc: bool
-    complete: bool  # False if a response file is missing
+    complete: bool  # False if a response file is missing, or a variable adds to the search path
 
 
 def read_command(directory: str, written: str | list[str]) -> Command:
     windows = os.name == "nt" or (isinstance(written, str) and bool(_ON_WINDOWS.match(written)))
     words = split(written, windows) if isinstance(written, str) else written
+    complete = True
     while words[1:] and (_program(words[0]) in _LAUNCHERS or _ASSIGNMENT.match(words[0])):
+        complete = complete and not _SEARCH_VARIABLE.match(words[0])
         words = ["cc", *words[1:]] if words[1].startswith("-") else words[1:]
     if not words:
         raise ValueError("its command is empty")
     msvc = bool(re.fullmatch(r"(clang-)?cl(-\d+)?|icx-cl|icl", _program(words[0]))) or "--driver-mode=cl" in words
     if "\0@" not in "\0".join(words):
-        return Command(directory, words, msvc, True)
+        return Command(directory, words, msvc, complete)
 
-    done, ahead, opened, complete = [], words[::-1], 0, True
+    done, ahead, opened = [], words[::-1], 0
     while ahead:
         if not (word := ahead.pop()).startswith("@"):
             done.append(word)

@@ -15,15 +15,18 @@ from impact_check.builds.commands import Command
 from impact_check.builds.database import Database
 from impact_check.cache import Cache, digest
 from impact_check.model.change import Progress
+from impact_check.model.paths import relative_to
 
 TIMEOUT = 300  # seconds, for one unit
 _SPARE_ANSWERS = 2_000
 
 # Flags that write a file, or that would hide headers behind a precompiled one.
 _DROP_WITH_VALUE = {"-o", "--output", "-MF", "-MT", "-MQ", "-MJ", "-include-pch", "-aux-info", "-dumpdir", "-dumpbase"}
+_DROP_WITH_VALUE |= {"-dependency-dot", "-header-include-file", "-module-dependency-dir", "-diagnostic-log-file"}
 _DROP_WITH_VALUE |= {"--serialize-diagnostics", "-serialize-diagnostics", "-dependency-file", "-index-store-path"}
 _DROP = re.compile(
     r"-[cSE]$|-o|--output=|-M|--(write-|user-|write-user-)?dependencies|-?-save-(temps|stats)|-emit-pch|-gen-cdb"
+    r"|-time=|-stats-file="
     r"|--coverage|-gsplit-dwarf|-Werror|-f(pch-|time-trace|dump-|deps-|module|opt-info|save-optimization-record"
     r"|test-coverage|stack-usage|callgraph-info|proc-stat-report|diagnostics-(format|add-output|set-output)|syntax-only)"
 )
@@ -39,7 +42,7 @@ class Answers(Struct, frozen=True):
 
 class _Answer(Struct, frozen=True, array_like=True):
     files: list[str]
-    outside: str  # stands for the state of those that are not in the repository
+    stamps: str  # stands for their sizes and times
 
 
 def ask_compilers(
@@ -55,14 +58,12 @@ def ask_compilers(
         for unit, command in database.commands(states)
     }
 
-    def outside(files: list[str]) -> str:
-        return digest(*(stamp(file) for file in files if not file.startswith(root + os.sep)))
+    def stamps(files: list[str]) -> str:
+        return digest(*map(stamp, files))
 
     entry = f"compiler-{digest(database.location)}"
     stored = store.get(entry, dict[str, _Answer]) or {}
-    known = {
-        key: stored[key] for key in jobs.keys() & stored.keys() if stored[key].outside == outside(stored[key].files)
-    }
+    known = {key: stored[key] for key in jobs.keys() & stored.keys() if stored[key].stamps == stamps(stored[key].files)}
     answers, asked = Answers({}, {}), sorted(jobs.keys() - known.keys())
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
@@ -71,7 +72,7 @@ def ask_compilers(
             if isinstance(result, str):
                 answers.failures[jobs[key][0]] = result
             else:
-                known[key] = _Answer(result, outside(result))
+                known[key] = _Answer(result, stamps(result))
     finally:
         pool.shutdown(cancel_futures=True)
     if known.keys() & asked:
@@ -84,6 +85,8 @@ def ask_compilers(
 
 def _run(command: Command) -> list[str] | str:
     """The files that the command reads, or why that could not be learnt."""
+    if not command.complete or "-fmodules" in command.words:
+        return "its command needs a missing response file, an environment variable or a module cache"
     listing = ["/Zs", "/showIncludes"] if command.msvc else ["-M", "-MT", "unit", "-w"]
     # Either variable would send the list to a file, and ccache may stand in for the compiler.
     environment = {name: value for name, value in os.environ.items() if "DEPENDENCIES" not in name}
@@ -140,4 +143,4 @@ def _paths_of(root: str, real: Callable[[str], str], file: str) -> set[str]:
     """A link and its target are both read."""
     folder, name = os.path.split(file)
     places = {place := os.path.join(real(folder), name), real(place) if os.path.islink(place) else place}
-    return {p[len(root) + 1 :].replace(os.sep, "/") if p.startswith(root + os.sep) else p for p in places}
+    return {relative_to(root, place) for place in places}

@@ -2,18 +2,19 @@
 
 import json
 import os
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from functools import cache, partial
 
 import msgspec
 from msgspec import Struct, structs
 
+from impact_check.builds import folders
 from impact_check.builds.commands import Command, read_command
 from impact_check.builds.flags import read_flags
 from impact_check.cache import digest
-from impact_check.model.change import Change
+from impact_check.model.change import Comparison
 from impact_check.model.errors import CheckError
-from impact_check.model.paths import BUILD_PRODUCTS, from_root
+from impact_check.model.paths import is_source
 from impact_check.model.sources import Build, Compilation, SearchPath
 
 FILE_NAME = "compile_commands.json"
@@ -52,22 +53,30 @@ def locate(path: str) -> str | None:
     return os.path.realpath(location) if os.path.isfile(location) else None
 
 
-def read_database(location: str, root: str, changes: Sequence[Change]) -> Database:
-    entries = _entries(location)
-    folder_path = cache(partial(_folder_path, root))
-    build_folders = _build_folders(root, location, {entry.directory for entry in entries})
-    followed = tuple(map(folder_path, build_folders))
+def read_database(location: str, comparison: Comparison) -> Database:
+    entries, changes, root = _entries(location), comparison.changes, comparison.blobs.root
+    tracked = sorted(comparison.base.files | comparison.head.files)
+    folder_path = cache(partial(folders.folder_path, root))
+    directories = {entry.directory for entry in entries}
+    built = folders.build_folders(root, location, directories, [path for path in tracked if is_source(path)])
+    unknown = set(built)  # to git, so their files must be listed
 
     @cache
     def search_path(directory: str, msvc: bool, *lists: tuple[str, ...]) -> SearchPath:
-        def kept(folders: tuple[str, ...]) -> list[str]:
-            paths = (folder_path(os.path.join(directory, folder)) for folder in folders)
-            return [p for p in dict.fromkeys(paths) if p.startswith(followed) or not _is_outside(p)]
-
-        quoted, before, system, after = map(kept, lists)
+        quoted, before, system, after = (
+            list(dict.fromkeys(folder_path(os.path.join(directory, folder)) for folder in some)) for some in lists
+        )
+        others = {f for f in quoted + before + system + after if folders.is_outside(f) and not f.startswith(built)}
+        others = {folder for folder in others if not folders.is_above(folder)}
+        # A kit that is named with -I, such as an RTOS, often includes its user's configuration.
+        foreign = sorted(f for f in others.intersection(quoted + before) if not folders.is_system(root, f))
         # A folder that is also a system folder takes that place.
         ordered = [folder for folder in before if folder not in system] + system
-        return SearchPath(tuple(quoted), tuple(ordered), tuple(after), msvc)
+        kept = [tuple(f for f in some if f not in others or f in foreign) for some in (quoted, ordered, after)]
+        unknown.update(
+            f for some in kept for f in some if not folders.is_above(f) and not folders.holds_any(f, tracked)
+        )
+        return SearchPath(kept[0], kept[1], kept[2], tuple(foreign), msvc)
 
     compilations, outputs = [], []
     for number, entry in enumerate(entries, 1):
@@ -84,15 +93,18 @@ def read_database(location: str, root: str, changes: Sequence[Change]) -> Databa
         outputs.append(os.path.join(entry.directory, output) if (output := entry.output or written) else None)
 
     units = [compilation.unit for compilation in compilations]
-    files, links = _list_outside(root, [folder for folder in followed if _is_outside(folder)])
-    files.update(unit for unit in units if _is_outside(unit) and os.path.isfile(os.path.join(root, unit)))
+    files, links = folders.list_files(root, unknown)
+    files.update(unit for unit in units if folders.is_outside(unit) and os.path.isfile(os.path.join(root, unit)))
+    # Outside the build, an untracked file that git would add is a new one.
+    files.difference_update(tracked, (path for path in comparison.head.fresh if not path.startswith(built)))
+    links = {link: target for link, target in links.items() if link in files}
     # Whether the database is older or newer than a rename, the unit is compiled the same way on both sides.
     other_name = {a: b for change in changes if change.old_path for a, b in (change.paths, change.paths[::-1])}
     compilations += [structs.replace(one, unit=other_name[one.unit]) for one in compilations if one.unit in other_name]
     numbers: dict[object, int] = {}
     kinds = [str(numbers.setdefault(structs.astuple(one)[1:], len(numbers))) for one in compilations]
     identity = digest(repr(list(numbers)), *kinds, *(compilation.unit for compilation in compilations))
-    return Database(location, entries, units, outputs, Build(compilations, frozenset(files), links, followed, identity))
+    return Database(location, entries, units, outputs, Build(compilations, frozenset(files), links, identity))
 
 
 def _entries(location: str) -> list[Entry]:
@@ -114,44 +126,3 @@ def _entries(location: str) -> list[Entry]:
 
 def _command(entry: Entry) -> Command:
     return read_command(entry.directory, entry.arguments or entry.command or "")
-
-
-def _folder_path(root: str, folder: str) -> str:
-    return f"{path}/" if (path := from_root(root, os.path.realpath(folder))) else ""
-
-
-def _is_outside(path: str) -> bool:
-    return path.startswith("../") or os.path.isabs(path)
-
-
-def _build_folders(root: str, location: str, directories: set[str]) -> list[str]:
-    """Where the compilers run, and the top of that build. A folder that holds the checkout is not one."""
-    real = {os.path.realpath(directory) + os.sep for directory in directories}
-    tops = {os.path.dirname(location) + os.sep}
-    for directory in real:
-        while (parent := os.path.dirname(directory)) != directory:
-            if os.path.isfile(os.path.join(directory := parent, "CMakeCache.txt")):
-                tops.add(directory + os.sep)
-    holding = {top for top in tops if any(directory.startswith(top) for directory in real)}
-    folders: list[str] = []
-    for folder in sorted(real | holding):
-        if not (root + os.sep).startswith(folder) and not (folders and folder.startswith(folders[-1])):
-            folders.append(folder)
-    return folders
-
-
-def _list_outside(root: str, folders: list[str]) -> tuple[set[str], dict[str, str]]:
-    files, links, pending = set(), {}, list(folders)
-    for folder in pending:
-        try:
-            with os.scandir(os.path.join(root, folder)) as listing:
-                for item in listing:
-                    if item.is_dir(follow_symlinks=False):
-                        pending += [f"{folder}{item.name}/"] * (item.name != ".git")
-                    elif not item.name.endswith(BUILD_PRODUCTS):
-                        files.add(folder + item.name)
-                        if item.is_symlink():
-                            links[folder + item.name] = os.path.realpath(item.path)
-        except OSError:
-            continue  # not made yet
-    return files, links

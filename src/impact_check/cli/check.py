@@ -12,6 +12,7 @@ from impact_check.cli.options import add_evidence, add_output, add_selection, ne
 from impact_check.model.report import Report
 from impact_check.reports import logs, text
 
+_BY_SUFFIX = {".json": "json", ".md": "markdown", ".sarif": "sarif", ".html": "html"}
 _EPILOG = "commands:\n{}\n\nexit code: 0 pass or warn, 1 the policy failed, 2 could not check".format(
     "\n".join(f"  {name:10}{purpose}" for name, purpose in COMMANDS.items())
 )
@@ -20,10 +21,11 @@ _EPILOG = "commands:\n{}\n\nexit code: 0 pass or warn, 1 the policy failed, 2 co
 def main(arguments: list[str]) -> int:
     parser = new_parser("check", _EPILOG)
     add_selection(parser)
-    parser.add_argument("--format", choices=reports.FORMATS, default="text")
+    parser.add_argument("--format", choices=reports.FORMATS, help="default: text, or what the name of --output says")
     add_output(parser)
     add_evidence(parser)
     options = parser.parse_args(arguments)
+    options.format = options.format or _BY_SUFFIX.get(os.path.splitext(options.output or "")[1], "text")
 
     with terminal.progress_bar() as progress:
         request = request_from(options, selection_from(parser, options), progress)

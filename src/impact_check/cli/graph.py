@@ -29,6 +29,8 @@ def main(arguments: list[str]) -> int:
     add_output(parser)
     add_build(parser)
     options = parser.parse_args(arguments)
+    if os.path.splitext(options.output or "")[1] in (".png", ".jpg", ".jpeg", ".pdf"):
+        parser.error("the picture formats are dot, mermaid and svg: name the output .dot, .mmd or .svg")
     format = options.format or _FORMAT_BY_SUFFIX.get(os.path.splitext(options.output or "")[1], "dot")
 
     with terminal.progress_bar() as progress:

@@ -1,6 +1,5 @@
 """Reads both ends of a range, submodules included. The head is the base with the diff laid over it."""
 
-import os
 import time
 from collections.abc import Iterable, Iterator
 
@@ -10,11 +9,10 @@ from impact_check.git import worktree
 from impact_check.git.blobs import RepositoryBlobs, read_stored
 from impact_check.git.disk import Clean
 from impact_check.git.listing import ABSENT, RAW_DIFF, RENAMES, Difference, Tree, parse_diff, parse_tree
-from impact_check.git.ranges import Range, Uncommitted
+from impact_check.git.ranges import Range, Uncommitted, diff_command
 from impact_check.git.repository import Repository, decode
 from impact_check.model.change import BlindSpot, Change, Comparison, Snapshot
 from impact_check.model.errors import CheckError
-from impact_check.model.paths import from_root, name_of
 
 
 def compare(repository: Repository, ends: Range) -> Comparison:
@@ -24,13 +22,9 @@ def compare(repository: Repository, ends: Range) -> Comparison:
 def _compare(
     repository: Repository, base: str, head: str | Uncommitted, folder: str, blobs: RepositoryBlobs
 ) -> Comparison:
-    if isinstance(head, str):
-        command, ends = "diff-tree", ["-r", base, head]
-    else:
-        staged = ["--cached", "--ita-invisible-in-index"] if head is Uncommitted.INDEX else []
-        command, ends = "diff-index", [*staged, base]
+    command = (*diff_command(base, head), *RAW_DIFF)
     started = time.time()
-    diff = repository.start(command, *RAW_DIFF, "--no-renames", *ends, "--")
+    diff = repository.start(*command, "--no-renames", "--")
     listing = repository.start("ls-tree", "-r", "-z", "--full-tree", base)
     finish_untracked = worktree.start_untracked(repository)
 
@@ -43,7 +37,7 @@ def _compare(
     new = old.changed(list(worktree.identify_edits(repository, differences)))
     changes = list(find_changes(old, new, (difference.path for difference in differences)))
     if {"added", "deleted"} <= {change.status for change in changes}:
-        renames = parse_diff(repository.run(command, *RAW_DIFF, *RENAMES, "--diff-filter=R", *ends, "--"))
+        renames = parse_diff(repository.run(*command, *RENAMES, "--diff-filter=R", "--"))
         changes = pair_renames(changes, renames)
 
     untracked = finish_untracked(head is Uncommitted.WORKING_TREE)
@@ -170,33 +164,3 @@ def _joined(parts: list[Comparison]) -> Comparison:
         [spot for part in parts for spot in part.blind_spots],
         parts[0].blobs,
     )
-
-
-def suppose_edited(comparison: Comparison, directory: str, names: Iterable[str]) -> Comparison:
-    """The head on both sides, with the named files, or all those in a named folder, as its changes."""
-    head, root = comparison.head, comparison.blobs.root
-    paths = set()
-    for name in names:
-        path = from_root(root, location := os.path.join(directory, name))
-        if path not in head.files and not os.path.lexists(location):
-            path = from_root(root, os.path.join(root, name))  # as git and our own reports print it
-        if path in head.files or os.path.isfile(os.path.join(root, path)):
-            paths.add(path)
-        elif inside := [file for file in head.files if file.startswith(f"{path}/".lstrip("/"))]:
-            paths.update(inside)
-        else:
-            raise CheckError(f"There is no file {name} in this repository.{did_you_mean(name, head.files)}")
-    changes = [Change(path, "modified") for path in sorted(paths)]
-    return Comparison(head, head, changes, [], comparison.blobs)
-
-
-def did_you_mean(name: str, paths: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
-    by_name: dict[str, list[str]] = {}
-    for path in paths:
-        by_name.setdefault(name_of(path).lower(), []).append(path)
-    wanted = name_of(name).lower()
-    close = [wanted] if wanted in by_name else get_close_matches(wanted, by_name, cutoff=0.8)
-    found = [path for match in close for path in by_name[match]][:5]
-    return f" Did you mean {' or '.join(found)}?" if found else " Check the path."

@@ -30,7 +30,8 @@ def diff_command(base: str, head: str | Uncommitted) -> tuple[str, ...]:
     """The git command that compares two ends. Options may follow."""
     if isinstance(head, str):
         return "diff-tree", "-r", base, head
-    return ("diff-index", "--cached", base) if head is Uncommitted.INDEX else ("diff-index", base)
+    staged = ("--cached", "--ita-invisible-in-index") if head is Uncommitted.INDEX else ()
+    return "diff-index", *staged, base
 
 
 def resolve(repository: Repository, selection: Selection) -> Range:
@@ -72,7 +73,7 @@ def _commit(repository: Repository, revision: str) -> str:
         wanted = revision if branch == revision else f"+{branch}:refs/remotes/{revision}"
         advice = f"This clone is shallow. Run: git fetch --unshallow origin {wanted}"
     else:
-        advice = "Check the spelling, or run git fetch. To ask about a file, use --files."
+        advice = "Check the spelling, or run git fetch. To ask about a file, use --files; --help lists the commands."
     raise CheckError(f"There is no commit {revision}. {advice}")
 
 

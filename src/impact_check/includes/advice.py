@@ -7,17 +7,18 @@ from impact_check.includes.lexer import NEXT, PROBE
 from impact_check.includes.resolve import AMBIGUOUS
 from impact_check.includes.standard import STANDARD_HEADERS
 from impact_check.includes.tree import SourceTree
+from impact_check.includes.view import Implied
 
 _WORTH_A_LINE = 0.05  # of all the ambiguous includes
 
 
-def settling_folders(tree: SourceTree) -> tuple[list[str], list[str]]:
+def settling_folders(tree: SourceTree, implied: list[Implied]) -> tuple[list[str], list[str]]:
     """The folders that are the likely choice wherever they hold a candidate; then those that are only often.
 
     Listing one of the second kind would hide real dependencies on the other candidates.
     """
     resolver, votes, disputed = GuessingResolver(tree), Counter[str](), set[str]()
-    for include, users in tree.users.items():
+    for include, users in (*tree.users.items(), *((edge.include, [edge.origin]) for edge in implied)):
         for reading, some in resolver.readings(include, users) if include[0] not in (NEXT, PROBE) else ():
             if reading.doubt != AMBIGUOUS:
                 continue

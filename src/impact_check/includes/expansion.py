@@ -70,7 +70,9 @@ def expand(views: Views) -> Expansions:
     return Expansions(
         {holder: sorted(edges) for holder, edges in known.items() if edges},
         # A conditional include is usually skipped by the units that give its macro no value.
-        sorted(key for key, some in lacking.items() if some and (key[1][0] == ALWAYS or key not in valued)),
+        sorted(
+            key for key, some in lacking.items() if some and (key[1][0] == ALWAYS or not (views.build or key in valued))
+        ),
         sorted(definitions.consulted),
     )
 

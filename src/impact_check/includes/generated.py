@@ -23,7 +23,8 @@ def products(path: str, layout: Layout) -> Iterator[str]:
     """The names of the headers that are made from this file."""
     yield from map(name_of, declared_products(path, layout))
     if template := _TEMPLATE.fullmatch(name_of(path)):
-        yield "".join(filter(None, template.groups()))
+        name = "".join(filter(None, template.groups()))
+        yield from dict.fromkeys([name, re.sub(r"[-_.](?:cmake|meson)(?=\.)", "", name)])
 
 
 def imports(contents: bytes) -> list[str]:

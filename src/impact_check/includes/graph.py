@@ -1,8 +1,8 @@
 """The include graph of one snapshot. It is made from the other side's graph, and shares what it can."""
 
+import copy
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
-from functools import cached_property
 from itertools import pairwise
 
 from impact_check.cache import digest
@@ -11,6 +11,7 @@ from impact_check.includes.computed import definitions_of
 from impact_check.includes.expansion import Expansions, computed_includes, expand
 from impact_check.includes.lexer import PROBE
 from impact_check.includes.lines import Lines
+from impact_check.includes.memory import Memory
 from impact_check.includes.scanner import Scanner
 from impact_check.includes.standard import STANDARD_HEADERS
 from impact_check.includes.tree import COMPUTED, SourceTree
@@ -35,7 +36,8 @@ class IncludeGraph:
         """The twin's snapshot differs from this one's only in the touched paths."""
         self._views, self.tree, self.units = views, views.tree, views.units
         self._lines = Lines(self.tree)
-        self._figures: dict[str, int] = {}
+        self._memory = Memory(views)
+        self._held_sizes: dict[str, int] | None = None  # set if some edits are held back
         self._twin = twin if twin and twin.tree.snapshot.links == self.tree.snapshot.links else None
         self._differing = self._files_differing(self._twin, touched) if self._twin else set()
         self._expansions = self._expand(touched) if computed_includes(self.tree) else Expansions()
@@ -53,14 +55,18 @@ class IncludeGraph:
             Views(self.tree.updated(snapshot, touched), self._views.build, newcomers, self._views), self, touched
         )
 
-    def taking(self, paths: Collection[str], other: "IncludeGraph") -> "IncludeGraph":
-        mine, theirs = self.tree.snapshot, other.tree.snapshot
-
-        def mixed(own: dict[str, str], taken: dict[str, str]) -> dict[str, str]:
-            return {p: v for p, v in own.items() if p not in paths} | {p: taken[p] for p in paths if p in taken}
-
-        files, links = mixed(mine.files, theirs.files), mixed(mine.links, theirs.links)
-        return self.updated(Snapshot(files, links, theirs.fresh.intersection(paths), mine.ambient), paths)
+    def holding_back(
+        self, paths: Mapping[str, str], base: "IncludeGraph", renamed: Mapping[str, str]
+    ) -> "IncludeGraph":
+        graph = copy.copy(self)
+        graph._held_sizes = dict(zip(paths, base.sizes(paths.values()), strict=True))
+        graph._views = views = copy.copy(self._views)
+        views.by_search = {}
+        for search, view in self._views.by_search.items():
+            old = base._views.by_search.get(search, base._views.guessing)
+            held = {path: [renamed.get(target, target) for target in old.likely(was)] for path, was in paths.items()}
+            views.by_search[search] = view.overridden(held)
+        return graph
 
     def extended(self, edges: Mapping[str, Iterable[str]]) -> "IncludeGraph":
         """A copy whose possible reading also has these edges."""
@@ -72,11 +78,19 @@ class IncludeGraph:
     def files(self) -> Collection[str]:
         return self.tree.records.keys()
 
-    def size(self, path: str) -> int:
-        return self.tree.sizes([path])[0]
+    @property
+    def implied(self) -> list[Implied]:
+        return [edge for edges in self._views.implied.values() for edge in edges]
 
-    def sizes(self, paths: Iterable[str]) -> list[int]:
-        return self.tree.sizes(paths)
+    def size(self, path: str) -> int:
+        return self.sizes([path])[0]
+
+    def sizes(self, paths: Collection[str]) -> list[int]:
+        sizes = self.tree.sizes(paths)
+        return list(map(self._held_sizes.get, paths, sizes)) if self._held_sizes else sizes
+
+    def targets(self, path: str) -> set[str]:
+        return {target for view in self._views.seeing(path) for target in view.likely(path)}
 
     def contents(self, path: str) -> bytes:
         return self.tree.contents(path)
@@ -124,6 +138,9 @@ class IncludeGraph:
     def undecided(self, path: str) -> list[Hop]:
         return self._lines.undecided(self._views.seeing(path)[0], path)
 
+    def is_made(self, path: str) -> bool:
+        return path in self.tree.snapshot.ambient
+
     def is_link(self, path: str) -> bool:
         return path in self.tree.snapshot.links
 
@@ -144,12 +161,7 @@ class IncludeGraph:
         return b"export" in contents and bool(_EXPORTS_MODULE.search(contents))
 
     def remembered(self, name: str, compute: Callable[[], int]) -> int:
-        if name not in self._figures:
-            cache, key = self.tree.scanner.cache, self._key(f"figure-{digest(name)[:12]}")
-            if (figure := cache.get(key, int)) is None:
-                cache.put(key, figure := compute())
-            self._figures[name] = figure
-        return self._figures[name]
+        return self._memory.figure(name, compute) if self._held_sizes is None else compute()
 
     def _files_differing(self, twin: "IncludeGraph", touched: Collection[str]) -> set[str]:
         """The files whose written includes may lead elsewhere in the twin."""
@@ -163,7 +175,7 @@ class IncludeGraph:
         return differing.union(*(tree.users.get(i, ()) for name in names for i in tree.spellings.get(name, ())))
 
     def _expand(self, touched: Collection[str]) -> Expansions:
-        cache, key = self.tree.scanner.cache, self._key("macros")
+        cache, key = self.tree.scanner.cache, self._memory.key("macros")
         known = cache.get(key, Expansions)
         if found := known or self._inherited_expansions(touched):
             self._views.imply(found.implied)
@@ -185,6 +197,9 @@ class IncludeGraph:
         return twin._expansions
 
     def _borrow_from(self, twin: "IncludeGraph") -> None:
+        # What only this side includes has not changed for that, so the twin must be able to answer for it.
+        if len(self.tree.records) != len(twin.tree.records) or self.tree.users is not twin.tree.users:
+            twin._views.learn(self.tree.records.keys() - twin.tree.records.keys())
         same_files = self.tree.by_name is twin.tree.by_name
         mine, theirs = self._views.implied, twin._views.implied
         self._differing.update(
@@ -194,16 +209,3 @@ class IncludeGraph:
         )
         for search, view in self._views.by_search.items():
             view.borrow(twin._views.by_search.get(search), self._differing)
-
-    @cached_property
-    def _tracked_digest(self) -> str:
-        snapshot, build = self.tree.snapshot, self._views.build
-        settings = (self.tree.layout.identity, self.tree.scanner.blobs.ignore_case, sorted(snapshot.links.items()))
-        built = [build.identity, *self.units] if build else []
-        return digest(repr(settings), *built, "\0".join(snapshot.files), "".join(snapshot.files.values()))
-
-    def _key(self, kind: str) -> str:
-        """A cache key that stands for everything the graph is made from."""
-        tree = self.tree
-        untracked = [sorted(tree.blobs(some).items()) for some in (tree.snapshot.fresh, tree.snapshot.ambient)]
-        return f"{kind}-{digest(self._tracked_digest, repr(untracked))}"

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from functools import partial
 
+from impact_check.includes.generated import is_template
 from impact_check.includes.resolve import (
     AMBIGUOUS,
     DOUBTFUL,
@@ -30,7 +31,9 @@ class GuessingResolver(Resolver):
     def _search(self, name: Name) -> Reading:
         for folder in ("",) if is_absolute(name) else self.tree.layout.include_dirs:
             if found := self._locate(folder, name):
-                return self._hit(found, name)
+                # The build may put a header of its own making before the one in that folder.
+                hit = self._hit(found, name)
+                return Reading((*dict.fromkeys([*hit.targets, *self._inputs(name)]),), SURE, hit.likely)
 
         roots, others = self.candidates(name)
         standard = name.spelling in STANDARD_HEADERS
@@ -39,6 +42,7 @@ class GuessingResolver(Resolver):
         fallback = next(iter(roots)) if len(roots) == 1 else None
         if standard or not roots:
             made = [path for path in others if path in self.tree.snapshot.ambient]
+            made = list(filter(is_template, self._inputs(name))) or made  # A template is nearly its header.
             fallback = made[0] if len(made) == 1 and not standard else external(name)
             others.append(external(name))
         choices = len(roots) + standard + len(self._inputs(name))

@@ -130,7 +130,7 @@ class Resolver(ABC):
         """The file that the name leads to from a folder, then the links to folders that it passes."""
         tree, passed = self.tree, list[str]()
         path = folder + name.spelling
-        if not name.plain:
+        if not name.plain or folder.endswith("../"):  # A folder above the checkout may lead back into it.
             start = name.spelling if is_absolute(name) else path
             path, passed = follow(start, tree.snapshot.links, tree.scanner.blobs.root, last=False) or ("", [])
         if path in tree.files:

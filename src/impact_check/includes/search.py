@@ -29,8 +29,9 @@ class SearchingResolver(Resolver):
     def _search_next(self, includer: str, name: Name) -> Reading:
         """The search resumes after the folder in which the includer was found, which may be any above it."""
         folders = self._path.quoted + self._angle
-        starts = [at + 1 for at, folder in enumerate(folders) if includer.startswith(folder)] or [0]
-        starts.sort(key=lambda start: start and folders[start - 1] + name.spelling != includer)
+        starts = [at + 1 for at, folder in enumerate(folders) if includer.startswith(folder)]
+        starts.sort(key=lambda start: folders[start - 1] + name.spelling != includer)
+        starts.append(0)  # It may also have been found beside its own includer.
         readings = [self._first(name, folders[start:]) for start in starts]
         targets = dict.fromkeys(target for reading in readings for target in reading.targets)
         return Reading(tuple(targets), DOUBTFUL, readings[0].likely)
@@ -41,6 +42,11 @@ class SearchingResolver(Resolver):
                 hit = self._hit((*found, *self.tree.links.to_folder.get(folder, ())), name)
                 if folder in self._path.after_system and name.spelling in STANDARD_HEADERS:
                     return Reading((*hit.targets, external(name), *self._shadows), DOUBTFUL, external(name))
+                if folder in self._path.foreign:
+                    return Reading((*hit.targets, external(name)), hit.doubt, external(name))
+                if "/" in name.spelling and found[0] in self.tree.snapshot.ambient:
+                    # A build that stages its headers copies them from files with the same ending.
+                    return Reading((*hit.targets, *self._guesser.candidates(name)[0]), hit.doubt, hit.likely)
                 return hit
         return Reading((external(name), *self._inputs(name), *self._shadows), DOUBTFUL, external(name))
 

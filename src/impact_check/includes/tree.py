@@ -103,7 +103,10 @@ class SourceTree:
 
     def require(self, includes: Iterable[str]) -> None:
         """Scans what includes that stand in no file may name: forced ones, and the values of macros."""
-        self._scan(self._namesakes({_named_by(include) for include in includes}), {})
+        self.scan(self._namesakes({_named_by(include) for include in includes}))
+
+    def scan(self, paths: list[str]) -> None:
+        self._scan(paths, {})
 
     def includes(self, path: str) -> list[str]:
         return self.records.get(path, "").split("\n")[1:]

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, filterfalse
 
 from msgspec import Struct
 
@@ -13,7 +13,6 @@ from impact_check.model.graph import Reach, Readers
 from impact_check.model.walk import walk
 
 _MOST = 8  # Roots that are over an eighth of the files read most of the rest.
-_FEW = 100  # Patching the twin's edges for more files than this is slower than resolving them.
 
 
 class Implied(Struct, frozen=True, order=True, array_like=True):
@@ -55,6 +54,12 @@ class View:
         """Shares the work with a view that has the same edges, except from the differing files."""
         self._twin, self._differing = twin, differing
 
+    def overridden(self, likely: dict[str, list[str]]) -> "View":
+        view = View(self.resolver, self.implied)
+        view._likely = likely
+        view.borrow(self, set(likely))
+        return view
+
     def forget(self, paths: Iterable[str]) -> None:
         self._includers = None
         for path in paths:
@@ -88,12 +93,17 @@ class View:
 
     def _all_likely_includers(self) -> Index:
         """There are ten times fewer names than includes, so the whole graph is quickest resolved by name."""
-        if self._twin and len(self._differing) <= _FEW:
+        if self._twin:
             includers = self._twin._all_likely_includers().copy()
+            lost, won = defaultdict[str, set[str]](set), defaultdict[str, list[str]](list)
             for path in self._differing:
                 old, new = set(self._twin.likely(path)), set(self.likely(path))
-                includers.update({target: [p for p in includers[target] if p != path] for target in old - new})
-                includers.update({target: [*includers.get(target, ()), path] for target in new - old})
+                for target in old - new:
+                    lost[target].add(path)
+                for target in new - old:
+                    won[target].append(path)
+            for target in lost.keys() | won.keys():
+                includers[target] = [*filterfalse(lost[target].__contains__, includers.get(target, ())), *won[target]]
             return includers
         if self._includers is None:
             self._includers = includers = defaultdict(list)

@@ -12,6 +12,7 @@ from impact_check.includes.tree import SourceTree
 from impact_check.includes.upward import Incoming, find_dependents
 from impact_check.includes.view import Implied, View
 from impact_check.model.graph import Dependents, Reach, Readers
+from impact_check.model.paths import name_of
 from impact_check.model.sources import Build, SearchPath
 
 
@@ -23,9 +24,8 @@ class Views:
         self.tree, self.build = tree, build
         self.implied: dict[str, list[Implied]] = defaultdict(list)
         self._guesser = GuessingResolver(tree)
-        self.guessing = View(self._guesser, self.implied)
-        self.by_search: dict[SearchPath | None, View] = {None: self.guessing}
-        self._of_unit: dict[str, list[View]] = {}
+        self.by_search: dict[SearchPath | None, View] = {None: View(self._guesser, self.implied)}
+        self._of_unit: dict[str, list[SearchPath | None]] = {}
         self.units = self._from_build(build, newcomers) if build else tree.sources
         if kin and kin.tree.by_name is tree.by_name and kin.tree.snapshot.links == tree.snapshot.links:
             for search, view in self.by_search.items():
@@ -34,13 +34,21 @@ class Views:
         if forced := [Implied("", f' "{header}"') for header in tree.layout.force_includes]:
             self.imply(dict.fromkeys(self.units, forced))
 
+    @property
+    def guessing(self) -> View:
+        return self.by_search[None]
+
     def of(self, root: str) -> list[View]:
         """The views of a unit, in the order of the database."""
-        return self._of_unit.get(root) or [self.guessing]
+        return [self.by_search[search] for search in self._of_unit.get(root) or [None]]
 
     def seeing(self, path: str) -> list[View]:
         """The views in which a file of any kind may be read."""
-        return self._of_unit.get(path) or [*self.by_search.values()][1:] or [self.guessing]
+        return (
+            self.of(path)
+            if path in self._of_unit or not self.build
+            else [*self.by_search.values()][1:] or self.of(path)
+        )
 
     def split(self, roots: Mapping[str, int], *, every_search: bool) -> Iterable[tuple[View, Mapping[str, int]]]:
         """The roots by view. A unit that is compiled in several ways is weighed by the first."""
@@ -59,6 +67,13 @@ class Views:
             self.tree.require(includes)
         for view in self.by_search.values():
             view.forget(implied)
+
+    def learn(self, paths: Collection[str]) -> None:
+        """Scans those of the files that exist here."""
+        if present := sorted(self.tree.files.keys() & paths):
+            self.tree.scan(present)
+            for view in self.by_search.values():
+                view.forget(present)
 
     def dependents(self, paths: Iterable[str], roots: Mapping[str, int]) -> Dependents:
         links = self.tree.links
@@ -112,8 +127,11 @@ class Views:
             if unit in tree.files and not tree.layout.is_excluded(unit):
                 if search and search not in self.by_search:
                     self.by_search[search] = View(SearchingResolver(tree, search, self._guesser), self.implied)
-                if self.by_search[search] not in (views := self._of_unit.setdefault(unit, [])):
-                    views.append(self.by_search[search])
+                if search not in (searches := self._of_unit.setdefault(unit, [])):
+                    searches.append(search)
+                if unit not in tree.snapshot.files:
+                    inputs = tree.made_from.get(name_of(unit).lower(), ())
+                    forced[unit] += [Implied("", f' "{path}"', likely=False) for path in inputs]
                 for header in compilation.forced:
                     forced[unit].append(Implied(compilation.folder, f' "{header}"'))
         self.imply(forced)

@@ -91,7 +91,10 @@ class Graph(Protocol):
     def size(self, path: str) -> int:
         """Zero for what is not a file of the repository."""
 
-    def sizes(self, paths: Iterable[str]) -> list[int]: ...
+    def sizes(self, paths: Collection[str]) -> list[int]: ...
+
+    def targets(self, path: str) -> set[str]:
+        """What the file includes, in the likely reading."""
 
     def contents(self, path: str) -> bytes: ...
 
@@ -114,14 +117,17 @@ class Graph(Protocol):
     def covers(self, other: Self) -> bool:
         """True only if this graph has every edge that the other has. False where that is hard to tell."""
 
-    def taking(self, paths: Collection[str], other: Self) -> Self:
-        """This graph with some files as they are in the other."""
+    def holding_back(self, paths: Mapping[str, str], base: Self, renamed: Mapping[str, str]) -> Self:
+        """In its likely reading, each of the paths has the size and includes of the base's file that it maps to."""
 
     def unevaluated(self) -> list[BlindSpot]:
         """Includes through a macro that has no known value."""
 
     def undecided(self, path: str) -> list[Hop]:
         """The file's includes that have several candidates and no likely one."""
+
+    def is_made(self, path: str) -> bool:
+        """Whether the file is the build's rather than the repository's."""
 
     def is_link(self, path: str) -> bool: ...
 

@@ -74,7 +74,10 @@ class Impact(Protocol):
     def changes(self) -> Sequence[Change]: ...
 
     def only(self, changes: Collection[Change]) -> Self:
-        """As if the other files had not changed."""
+        """As if the other files had not changed, for growth, dependencies and cycles."""
+
+    def brought_in_by(self, changes: Collection[Change]) -> dict[Change, Change]:
+        """These changes, and the new files that only they include, each with the change that it is owed to."""
 
     def rebuilt(self, changes: Collection[Change]) -> BitMap: ...
 

@@ -1,7 +1,7 @@
 """Paths are relative to the repository's root and use `/`. These say what kind of file one names."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from operator import methodcaller
 
 Matcher = Callable[[str], bool]
@@ -50,6 +50,19 @@ def from_root(root: str, location: str) -> str:
         outer = parent
     if os.path.realpath(outer) == root:
         return "/".join(inner)
-    real = os.path.realpath(location)
-    same_drive = os.path.splitdrive(real)[0] == os.path.splitdrive(root)[0]
-    return (os.path.relpath(real, root) if same_drive else real).replace(os.sep, "/")
+    return relative_to(root, os.path.realpath(location))
+
+
+def relative_to(root: str, place: str) -> str:
+    """As text, with no look at the disk."""
+    same_drive = os.path.splitdrive(place)[0] == os.path.splitdrive(root)[0]
+    return (os.path.relpath(place, root) if same_drive else place).replace(os.sep, "/")
+
+
+def topmost(folders: Iterable[str]) -> tuple[str, ...]:
+    """Those that are not inside another, sorted."""
+    kept: list[str] = []
+    for folder in sorted(folders):
+        if not (kept and folder.startswith(kept[-1])):
+            kept.append(folder)
+    return tuple(kept)

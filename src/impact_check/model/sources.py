@@ -23,6 +23,7 @@ class SearchPath(Struct, frozen=True):
     quoted: tuple[str, ...] = ()  # for "name" only
     before_system: tuple[str, ...] = ()
     after_system: tuple[str, ...] = ()
+    foreign: tuple[str, ...] = ()  # those of other projects: their headers are external, but may include ours
     ancestors: bool = False  # MSVC also looks beside every file in the chain of includes
 
 
@@ -38,7 +39,6 @@ class Compilation(Struct, frozen=True):
 
 class Build(Struct, frozen=True):
     compilations: list[Compilation]
-    files: frozenset[str] = frozenset()  # in build folders outside the repository: `../build/config.h`
+    files: frozenset[str] = frozenset()  # untracked, in its folders and on its search paths: `../build/config.h`
     links: dict[str, str] = {}  # those of them that are symbolic links
-    folders: tuple[str, ...] = ()  # build folders, written like search folders
     identity: str = ""  # equal for equal compilations

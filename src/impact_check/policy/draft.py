@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 from msgspec import Struct
 
-from impact_check.model.paths import folder_of, is_header, is_source
+from impact_check.model.paths import folder_of, is_header, is_source, topmost
 
 ENOUGH_COMMITS = 25  # With fewer, one in fifty rounds to none.
 STOP_ONE_IN, WARN_ONE_IN = 50, 10
@@ -37,6 +37,7 @@ class Limits(Struct, frozen=True):
     rebuild_warn: float = 25
     growth_warn: float = 0.25
     growth_fail: float = 1
+    gainers: int = 100
 
 
 class Draft(Struct, frozen=True):
@@ -60,24 +61,22 @@ def folders_to_exclude(paths: Collection[str]) -> list[str]:
     )
     apart = {found[0] for folder in folders for pattern in (_SET_APART, _DATA) if (found := pattern.match(folder))}
     apart.update(suite for suite in suites if any(folder.startswith(suite) for folder in folders))
-    topmost: list[str] = []
-    for folder in sorted(apart):
-        if not (topmost and folder.startswith(topmost[-1])):
-            topmost.append(folder)
-    if all(path.startswith(tuple(topmost)) for path in filter(is_source, paths)):
+    outermost = topmost(apart)
+    if all(path.startswith(outermost) for path in filter(is_source, paths)):
         return []  # Whatever its name, this is the project itself.
-    return [re.sub(r"[][*?\\]|^[#!]", r"\\\g<0>", folder) + "**" for folder in topmost]
+    return [re.sub(r"[][*?\\]|^[#!]", r"\\\g<0>", folder) + "**" for folder in outermost]
 
 
-def fit_limits(samples: Sequence[Sample]) -> Limits | None:
+def fit_limits(samples: Sequence[Sample], units: int) -> Limits | None:
     if len(samples) < ENOUGH_COMMITS or not any(sample.growth > 0 for sample in samples):
         return None
     growth, rebuild = [sample.growth for sample in samples], [sample.rebuild for sample in samples]
     fail = _passing_all_but(growth, STOP_ONE_IN)
     return Limits(
         min(math.ceil(_passing_all_but(rebuild, WARN_ONE_IN)), 99),
-        min(_passing_all_but(growth, WARN_ONE_IN), fail),
+        min(_passing_all_but(growth, WARN_ONE_IN), fail / 2),
         fail,
+        min(max(units // 4, 5), 100),
     )
 
 
@@ -104,8 +103,8 @@ def write(draft: Draft) -> str:
         "# The units that a change recompiles, once. Any edit to a core header is wide, so this only warns.",
         f"rebuild: {{warn: {limits.rebuild_warn:g}%}}",
         "",
-        "# What a change adds to every later build. The 100 are units that gain a header, such as <regex>.",
-        f"growth: {{warn: [{limits.growth_warn:g}%, 100], fail: {limits.growth_fail:g}%}}",
+        f"# What a change adds to every later build. The {limits.gainers} are units that gain a header.",
+        f"growth: {{warn: [{limits.growth_warn:g}%, {limits.gainers}], fail: {limits.growth_fail:g}%}}",
     ]
     if draft.exclude or draft.include_dirs or draft.doubtful_dirs:
         lines += ["", "sources:" if draft.exclude or draft.include_dirs else "# sources:"]

@@ -13,13 +13,15 @@ from impact_check.policy.schema import Policy, Waiver
 
 def judge(policy: Policy, impact: Impact, today: date) -> list[Finding]:
     waivers = [waiver for waiver in policy.rules.waivers if not _has_expired(waiver, today)]
-    excused = {change: waiver.reason for waiver in waivers for change in impact.changes if waiver.paths(change.path)}
+    covered = {c: waiver.reason for waiver in waivers for c in impact.changes if all(map(waiver.paths, c.paths))}
+    excused = {change: covered[cause] for change, cause in impact.brought_in_by(covered).items()} if covered else {}
     everything = apply_rules(policy, impact, impact.changes)
     if not excused:
         return _worst_first([finding for some in everything.values() for finding in some])
 
     standing = apply_rules(policy, impact, [change for change in impact.changes if change not in excused])
     by_path = {change.path: reason for change, reason in excused.items()}
+    standing = {place: [finding for finding in some if finding.path not in by_path] for place, some in standing.items()}
     findings = [finding for some in standing.values() for finding in some]
     for place, some in everything.items():
         stands = {_identity(finding) for finding in standing.get(place, ())}

@@ -38,7 +38,8 @@ def idle_entries(policy: Policy, head: Collection[str], base: Collection[str]) -
 
 def _idle_entries(policy: Policy, paths: Collection[str]) -> Iterator[str]:
     def warning(place: str, entry: str) -> str:
-        return f"{policy.name}:{policy.line(place)}: {entry} matches no file. Correct it, or remove it."
+        advice = f"For an external header, write <{entry}>." if ".to[" in place else "Correct it, or remove it."
+        return f"{policy.name}:{policy.line(place)}: {entry} matches no file. {advice}"
 
     for place, globs in _globs(policy):
         for pattern in globs.unused(paths) if globs else ():

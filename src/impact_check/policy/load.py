@@ -87,7 +87,7 @@ def _explain(place: str, problem: str) -> tuple[str, str]:
     if found := re.fullmatch(r"Invalid enum value '?(.*?)'?", problem, re.DOTALL):
         return place, f"{found[1]!r} is not known. {choices(found[1], expected.get('enum', []), 'values')}"
     if expected.get("format") == "date":
-        return place, "Write a date as year-month-day, such as 2027-06-30."
+        return place, "Write a real date as year-month-day, such as 2027-06-30."
     if "matching regex" in problem:
         return place, "This must not be empty."
     if found := re.fullmatch(r"Expected `(\w+).*`, got `(\w+)`", problem):

@@ -18,7 +18,7 @@ _LEVELS: tuple[Level, ...] = ("fail", "warn")
 _FIX_REBUILD = "Split the header, or replace its widest includes with forward declarations"
 _FIX_GROWTH = "Move the include into the source files that need it"
 _FIX_TEXT = "Move the new code into a source file, or into a header that fewer units read"
-_FIX_FORBID = "Remove the include, or move it into a source file"
+_FIX_FORBID = "Remove the forbidden include"
 _FIX_CYCLE = "Break the cycle with a forward declaration"
 
 # What tells one application of a rule from another, such as `components[1].rebuild`, and its findings.
@@ -59,7 +59,9 @@ def _totals(policy: Policy, rule: str, changes: Sequence[Change]) -> Iterator[tu
     having = [at for at, override in enumerate(overrides) if getattr(override, rule)][::-1]
     groups: dict[int | None, list[Change]] = {}
     for change in changes:
-        groups.setdefault(next((at for at in having if overrides[at].paths(change.path)), None), []).append(change)
+        groups.setdefault(next((at for at in having if all(map(overrides[at].paths, change.paths))), None), []).append(
+            change
+        )
     for at, some in groups.items():
         if at is not None:
             scope = f" for {', '.join(overrides[at].paths.patterns)}"

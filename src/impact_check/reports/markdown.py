@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from impact_check.model import words
 from impact_check.model.graph import Chain
 from impact_check.model.report import Finding, Report
-from impact_check.reports import phrases, remarks, spread
+from impact_check.reports import phrases, spread
 from impact_check.reports.markup import code, prose
 
 _COMMENT_BYTES = 65_000  # GitHub's 65,536, less room for a marker
@@ -68,7 +68,7 @@ def _rule(report: Report, findings: list[Finding], rows: int) -> Iterator[str]:
     if first.waiver:
         yield f"> Reason: {prose(first.waiver)}"
     causes = [(phrases.place(finding), finding.detail) for finding in findings if finding.detail]
-    yield _bullets([f"{code(place)}: {prose(part)}" for place, part in (*causes, *remarks.carriers(first))], rows)
+    yield _bullets([f"{code(place)}: {prose(part)}" for place, part in (*causes, *phrases.carriers(first))], rows)
     if chains := [_chain(finding.chain, rows) for finding in findings if len(finding.chain) > bool(finding.detail)]:
         yield f"<details><summary>Include chains</summary>\n\n{_bullets(chains, rows)}\n\n</details>"
 

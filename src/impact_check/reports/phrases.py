@@ -24,7 +24,7 @@ def growth(report: Report) -> str:
         return gains if found.units else "none"
     share = words.percent(abs(found.percent))
     if found.bytes < 0:
-        return f"{words.size(found.bytes)} ({share}), so every build gets lighter"
+        return f"{words.size(found.bytes)} ({share} less), so every build gets lighter"
     return f"{words.size(found.bytes)} ({share})" + (f", {gains}" if found.units else "")
 
 
@@ -66,6 +66,13 @@ def blind_spots(spots: list[BlindSpot]) -> Iterator[str]:
 
 def chain(hops: Chain) -> str:
     return " > ".join([*(hop.place for hop in hops), hops[-1].target])
+
+
+def carriers(finding: Finding) -> Iterator[tuple[str, str]]:
+    """Where each include that spreads a change is, and what it adds to those before it."""
+    for at, carrier in enumerate(finding.carriers):
+        units = f"{carrier.units:,} more" if at else words.count(carrier.units, "unit")
+        yield carrier.include.place, f"{carrier.include.text} brings {units}".lstrip()
 
 
 def place(finding: Finding) -> str:

@@ -4,14 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from impact_check.cache import digest
-from impact_check.model import words
 from impact_check.model.report import Finding, Report
 from impact_check.reports import phrases
 
 
 def sentences(finding: Finding, report: Report, *, labels: bool = True) -> Iterator[str]:
     yield finding.message
-    for place, share in carriers(finding):
+    for place, share in phrases.carriers(finding):
         yield f"{place}: {share}"
     if len(finding.chain) > 1:
         yield f"For example: {phrases.chain(finding.chain)}"
@@ -19,13 +18,6 @@ def sentences(finding: Finding, report: Report, *, labels: bool = True) -> Itera
         yield f"Waived: {finding.waiver}"
     else:
         yield phrases.way_out(report, finding.fix, labels=labels) if finding.level == "fail" else f"{finding.fix}."
-
-
-def carriers(finding: Finding) -> Iterator[tuple[str, str]]:
-    """Where each include that spreads a change is, and what it adds to those before it."""
-    for at, carrier in enumerate(finding.carriers):
-        units = f"{carrier.units:,} more" if at else words.count(carrier.units, "unit")
-        yield carrier.include.place, f"{carrier.include.text} brings {units}".lstrip()
 
 
 def fingerprints(findings: list[Finding]) -> Iterator[str]:

@@ -50,7 +50,12 @@ def render(report: Report, width: int | None = None, colour: bool = False) -> st
     blocks += [list(_rule(report, findings, page)) for findings in rules]
     blocks.append(list(_notes(report, page)))
     if fixes := list(dict.fromkeys(first.fix for first, *_ in rules if first.level == "fail" and not first.waived)):
-        blocks.append([page.line(". ".join([*fixes[:-1], phrases.way_out(report, fixes[-1])]), hang=0)])
+        blocks.append(
+            [
+                page.line(line, hang=0)
+                for line in (*(f"{fix}." for fix in fixes[:-1]), phrases.way_out(report, fixes[-1]))
+            ]
+        )
     return ("\n\n" if rules else "\n").join("\n".join(block) for block in blocks if block) + "\n"
 
 
@@ -95,9 +100,7 @@ def _rule(report: Report, findings: list[Finding], page: Page) -> Iterator[str]:
     for finding in findings[:_ROWS]:
         if finding.detail:
             yield page.line(f"{phrases.place(finding)}  {finding.detail}", 2, 4)
-        for carrier in finding.carriers:
-            brings = f"brings {carrier.units:,}{' more' if carrier is not finding.carriers[0] else ' units'}"
-            yield page.line(f"{carrier.include.place}  {carrier.include.text} {brings}", 2, 4)
+        yield from (page.line(f"{place}  {share}", 2, 4) for place, share in phrases.carriers(finding))
         if len(finding.chain) > bool(finding.detail):
             yield page.paint(page.line(f"e.g. {phrases.chain(finding.chain)}", 4, 5), "dim")
     if rest := findings[_ROWS:]:

@@ -1,5 +1,8 @@
 """The two readings of the graph, the policy's `sources`, and blind spots."""
 
+import subprocess
+import sys
+
 import pytest
 from support import POLICY
 
@@ -151,3 +154,11 @@ def test_a_wide_rebuild_names_its_carrier_with_a_chain_through_it(repo):
     [finding] = repo.report("--files", "core.h")["findings"]
     assert [(carrier["path"], carrier["units"]) for carrier in finding["carriers"]] == [("mid.h", 2)]
     assert [hop["path"] for hop in finding["chain"]] == ["b.c", "mid.h"]
+
+
+def test_macros_expanded_in_another_process_give_the_same_edges(repo):
+    repo.commit(MACRO)
+    script = "import sys; from impact_check.includes import graph; from impact_check.cli.main import main\n"
+    script += "graph._FILES_WORTH_A_FORK = 0; main(sys.argv[1:])"
+    arguments = ["-C", repo.path, "affected", "--files", "last.h"]
+    assert subprocess.check_output([sys.executable, "-c", script, *arguments]) == b"a.c\n"

@@ -12,17 +12,19 @@ from impact_check.includes.expansion import Expansions, computed_includes, expan
 from impact_check.includes.lexer import PROBE
 from impact_check.includes.lines import Lines
 from impact_check.includes.memory import Memory
+from impact_check.includes.parallel import beside
 from impact_check.includes.scanner import Scanner
 from impact_check.includes.standard import STANDARD_HEADERS
 from impact_check.includes.tree import COMPUTED, SourceTree
 from impact_check.includes.view import Implied
 from impact_check.includes.views import Views
-from impact_check.model.change import BlindSpot, Snapshot
+from impact_check.model.change import BlindSpot, Snapshot, no_progress
 from impact_check.model.graph import Chain, Dependents, Hop, Reach
 from impact_check.model.paths import name_of
 from impact_check.model.sources import Build, Layout
 from impact_check.model.walk import trail, walk
 
+_FILES_WORTH_A_FORK = 20_000
 _EXPORTS_MODULE = re.compile(rb"^[ \t]*export\s+module\s", re.MULTILINE)
 
 
@@ -177,13 +179,24 @@ class IncludeGraph:
     def _expand(self, touched: Collection[str]) -> Expansions:
         cache, key = self.tree.scanner.cache, self._memory.key("macros")
         known = cache.get(key, Expansions)
-        if found := known or self._inherited_expansions(touched):
+        if found := known or self._inherited_expansions(touched) or self._expanded_aside():
             self._views.imply(found.implied)
         else:
             found = expand(self._views)
         if not known:
             cache.put(key, found)
         return found
+
+    def _expanded_aside(self) -> Expansions | None:
+        """In a large tree, macros are expanded on one core while names are resolved on another."""
+
+        def quietly() -> Expansions:
+            self.tree.scanner.progress = no_progress
+            return expand(self._views)
+
+        if self._views.build or len(self.tree.records) < _FILES_WORTH_A_FORK:
+            return None
+        return beside(quietly, (self._twin or self)._views.guessing.written_includers)
 
     def _inherited_expansions(self, touched: Collection[str]) -> Expansions | None:
         """The twin's, if nothing that they rest on has changed."""

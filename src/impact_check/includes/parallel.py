@@ -1,9 +1,11 @@
-"""Applies a function to the contents of many files, on every core when that is worth starting them."""
+"""Puts the other cores to work, where there is enough work to be worth starting them."""
 
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
 from itertools import filterfalse
 from typing import TypeVar
@@ -32,6 +34,32 @@ def map_files(
     return answers
 
 
+def beside(work: Callable[[], T], meanwhile: Callable[[], object]) -> T | None:
+    """Does the work in a fork of this process, whose other effects are lost. None if that cannot be done."""
+    if sys.platform != "linux" or _cores() < 2 or threading.active_count() > 1:
+        return None
+    import multiprocessing
+
+    def child() -> None:
+        _follow_parent()
+        with suppress(Exception):  # The caller then does the work itself, and meets the error there.
+            sending.send(work())
+
+    context = multiprocessing.get_context("fork")
+    receiving, sending = context.Pipe(duplex=False)
+    process = context.Process(target=child, daemon=True)
+    with receiving, suppress(OSError, EOFError, AssertionError):  # The last: a daemon may have no children.
+        with sending:
+            process.start()
+        try:
+            meanwhile()
+            result: T = receiving.recv()
+            return result
+        finally:
+            process.kill()
+    return None
+
+
 def _cores() -> int:
     return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 32)
 
@@ -48,7 +76,7 @@ def _in_pool(
             yield from pool.map(work, chunks)
         finally:
             pool.shutdown(cancel_futures=True)
-    except (BrokenProcessPool, OSError, NotImplementedError):
+    except (BrokenProcessPool, OSError, NotImplementedError, AssertionError):
         return  # Some sandboxes allow no pool. The caller does whatever is left.
 
 

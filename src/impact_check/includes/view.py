@@ -46,7 +46,7 @@ class View:
     def __init__(self, resolver: Resolver, implied: Mapping[str, list[Implied]]) -> None:
         self.resolver, self.tree, self.implied = resolver, resolver.tree, implied
         self._likely: dict[str, list[str]] = {}
-        self._includers: Index | None = None
+        self._written: tuple[Index, Index] | None = None  # the tree's index of includes, and what it resolves to
         self._twin: View | None = None
         self._differing: Collection[str] = ()
 
@@ -61,7 +61,6 @@ class View:
         return view
 
     def forget(self, paths: Iterable[str]) -> None:
-        self._includers = None
         for path in paths:
             self._likely.pop(path, None)
 
@@ -92,9 +91,8 @@ class View:
         return Reach(find_readers(includers, roots), dict(queue))
 
     def _all_likely_includers(self) -> Index:
-        """There are ten times fewer names than includes, so the whole graph is quickest resolved by name."""
         if self._twin:
-            includers = self._twin._all_likely_includers().copy()
+            includers = self._twin._all_likely_includers()
             lost, won = defaultdict[str, set[str]](set), defaultdict[str, list[str]](list)
             for path in self._differing:
                 old, new = set(self._twin.likely(path)), set(self.likely(path))
@@ -105,15 +103,22 @@ class View:
             for target in lost.keys() | won.keys():
                 includers[target] = [*filterfalse(lost[target].__contains__, includers.get(target, ())), *won[target]]
             return includers
-        if self._includers is None:
-            self._includers = includers = defaultdict(list)
+        implied = defaultdict(list)
+        for path in self.implied:
+            for target in self.likely(path):
+                implied[target].append(path)
+        written = self.written_includers()
+        return written | {target: written.get(target, []) + paths for target, paths in implied.items()}
+
+    def written_includers(self) -> Index:
+        """There are ten times fewer names than includes, so the whole graph is quickest resolved by name."""
+        if self._written is None or self._written[0] is not self.tree.users:
+            includers: Index = defaultdict(list)
             for include, users in self.tree.users.items():
                 for target, some in self.resolver.likely_by_target(include, users):
                     includers[target] += some
-            for path in self.implied:
-                for target in self.likely(path):
-                    includers[target].append(path)
-        return self._includers
+            self._written = self.tree.users, dict(includers)
+        return self._written[1]
 
     def closure(self, roots: Iterable[str], limit: int | None = None) -> Collection[str]:
         """Every file that the roots may read. A reading that many includes share is followed once."""

@@ -33,8 +33,7 @@ def open_database(path: str, comparison: Comparison, *, required: bool) -> Datab
 
 def with_build_files(comparison: Comparison, database: Database) -> Comparison:
     """What lies in the build folder is the same on both sides, whether git ignores it or not."""
-    build, head = database.build, comparison.head
-    made, links = build.files, build.links
+    made, links, head = database.build.files, database.build.links, comparison.head
 
     def completed(side: Snapshot) -> Snapshot:
         return Snapshot(side.files, side.links | links, side.fresh - made, side.ambient | made)

@@ -6,12 +6,11 @@ from msgspec import structs
 from pyroaring import BitMap
 
 from impact_check.analysis.rebuild import Rebuilt, Side
-from impact_check.model.change import Change
 
 
 def in_doubt(rebuilt: Rebuilt, head: Side) -> BitMap:
     """The units that only the compiler can settle."""
-    return rebuilt.units - rebuilt.certain - BitMap.union(BitMap(), *_beyond_the_compiler(rebuilt, head).values())
+    return rebuilt.units - rebuilt.certain - _beyond_the_compiler(rebuilt, head)
 
 
 def narrowed(rebuilt: Rebuilt, head: Side, reads: Mapping[str, set[str]]) -> Rebuilt:
@@ -43,13 +42,13 @@ def widened(rebuilt: Rebuilt, scanned: Rebuilt, recorded: Rebuilt) -> Rebuilt:
     return structs.replace(rebuilt, by_change=by_change, walks=rebuilt.walks + recorded.walks)
 
 
-def _beyond_the_compiler(rebuilt: Rebuilt, head: Side) -> dict[Change, BitMap]:
+def _beyond_the_compiler(rebuilt: Rebuilt, head: Side) -> BitMap:
     """The compiler lists neither a file that is gone, nor one that is only probed for, nor a link to a folder."""
-    kept = {}
+    kept = BitMap()
     for change, units in rebuilt.by_change.items():
         gone = change.path if change.status == "deleted" else change.old_path
         if head.graph.is_link(change.path) or (change.status != "modified" and head.graph.is_probed(change.path)):
-            kept[change] = units
+            kept |= units
         elif gone:
-            kept[change] = BitMap.union(*(walk.reading[gone] for _, walk in rebuilt.walks))
+            kept |= BitMap.union(*(walk.reading[gone] for _, walk in rebuilt.walks))
     return kept

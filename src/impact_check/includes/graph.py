@@ -168,9 +168,9 @@ class IncludeGraph:
     def _files_differing(self, twin: "IncludeGraph", touched: Collection[str]) -> set[str]:
         """The files whose written includes may lead elsewhere in the twin."""
         tree, other = self.tree, twin.tree
-        linked = {alias for path in touched for side in (self, twin) for alias in side.aliases(path)}
-        differing = {p for p in {*touched, *linked} if tree.includes(p) != other.includes(p)}
-        moved = {path for path in {*touched, *linked} if (path in tree.files) != (path in other.files)}
+        stale = {*touched, *(alias for path in touched for side in (self, twin) for alias in side.aliases(path))}
+        differing = {path for path in stale if tree.includes(path) != other.includes(path)}
+        moved = {path for path in stale if (path in tree.files) != (path in other.files)}
         names = tree.names(moved) | other.names(moved)
         if self._views.build and not names.isdisjoint(map(name_of, STANDARD_HEADERS)):
             return {*tree.records, *differing}

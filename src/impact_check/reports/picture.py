@@ -1,9 +1,8 @@
 """A picture of the include graph in the languages of Graphviz and Mermaid. Arrows point at what is included."""
 
-import re
-
 from impact_check.model.exploration import Picture
 from impact_check.model.words import printable
+from impact_check.reports.markup import mermaid_label
 
 # Fill and outline
 _COLOURS = {
@@ -52,8 +51,7 @@ def as_dot(picture: Picture) -> str:
 def as_mermaid(picture: Picture) -> str:
     own, external = list[str](), list[str]()
     for number, node in enumerate(picture.nodes):
-        label = re.sub(r"[^\w ./(),+-]|(?<![^\W_])_|_(?![^\W_])", _entity, printable(node.label))
-        (external if node.kind == "external" else own).append(f'  n{number}["{label}"]:::{node.kind}')
+        (external if node.kind == "external" else own).append(f"  n{number}[{mermaid_label(node.label)}]:::{node.kind}")
     lines = ["flowchart LR", *own]
     if external:
         lines += ['  subgraph outside["external"]', *(f"  {line}" for line in external), "  end"]
@@ -67,8 +65,3 @@ def as_mermaid(picture: Picture) -> str:
 
 def _dot_string(text: str) -> str:
     return '"' + printable(text.replace("\\", "\\\\")).replace('"', '\\"') + '"'
-
-
-def _entity(found: re.Match[str]) -> str:
-    """Mermaid reads HTML and Markdown in a label, such as the underscores of `__config__`."""
-    return f"#{ord(found[0])};"

@@ -135,7 +135,8 @@ def test_a_hidden_edit_does_not_enter_the_cache(edited, either_scan, hide):
 
 @posix_only
 @pytest.mark.parametrize("conversion", ["filter=swap", "text eol=crlf"])
-def test_a_converted_file_does_not_enter_the_cache(edited, either_scan, conversion):
+def test_a_converted_file_does_not_enter_the_cache(edited, either_scan, conversion, monkeypatch):
+    monkeypatch.setenv("GIT_LITERAL_PATHSPECS", "1")
     expected = edited.report("HEAD~1..HEAD", "--no-cache")
     for direction in ("clean", "smudge"):
         edited.git("config", f"filter.swap.{direction}", "tr ab ba")

@@ -207,6 +207,16 @@ def test_untracked_files(repo):
     assert (report["units_total"], repo.report("--staged")["changes"]) == (2, [])
 
 
+@posix_only
+@pytest.mark.parametrize("strays", [0, 150])
+def test_a_new_file_is_found_whatever_its_name_and_the_callers_pathspec_settings(repo, monkeypatch, strays):
+    names = [":top.h", "[a]/new.h", "deep/er/other.h"]
+    repo.commit({".gitignore": "made.h\n", "a.c": "".join(f'#include "{name}"\n' for name in [*names, "made.h"])})
+    repo.write(dict.fromkeys([*names, "deep/made.h", *(f"note{n}" for n in range(strays))], ""))
+    monkeypatch.setenv("GIT_LITERAL_PATHSPECS", "1")
+    assert [change["path"] for change in repo.report()["changes"]] == names
+
+
 def test_errors_name_the_next_step(edited, tmp_path):
     edited.git("checkout", "-q", "--orphan", "unrelated")
     edited.commit(message="Another root")

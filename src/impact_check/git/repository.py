@@ -14,6 +14,8 @@ except ImportError as error:
 
 # No optional lock: checking must never write the index. No prompt: it must never wait for one.
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_DIFF_OPTS": ""}
+# Hooks inherit these from a caller such as Magit, and they change what our own pathspecs mean.
+_ENVIRONMENT |= {f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
 
 
 class GitError(CheckError):

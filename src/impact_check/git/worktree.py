@@ -11,6 +11,7 @@ from impact_check.git.repository import Repository, decode, encode
 from impact_check.model.paths import BUILD_PRODUCTS, folder_of, from_root, name_of
 
 _BUILD_MARKERS = {"CMakeCache.txt", "build.ninja", "compile_commands.json", "config.status"}
+_MAX_NAMED = 100  # on one command line
 
 
 class Untracked(Struct, frozen=True):
@@ -68,8 +69,7 @@ def start_untracked(repository: Repository) -> Callable[[bool], Untracked]:
         fresh: frozenset[str] = frozenset()
         if paths and may_be_new:
             built = tuple({folder_of(path) for path in paths if name_of(path) in _BUILD_MARKERS} - {""})
-            unignored = _includable(repository.run("ls-files", "-z", "--others", "--exclude-standard"))
-            fresh = frozenset(path for path in unignored if not path.startswith(built))
+            fresh = _unignored(repository, frozenset(path for path in paths if not path.startswith(built)))
         root = repository.root
         links = {
             path: "../" * path.count("/") + from_root(root, os.path.realpath(f"{root}/{path}"))
@@ -79,6 +79,13 @@ def start_untracked(repository: Repository) -> Callable[[bool], Untracked]:
         return Untracked(fresh, paths - fresh, links)
 
     return finish
+
+
+def _unignored(repository: Repository, paths: frozenset[str]) -> frozenset[str]:
+    """Naming the top folders that hold the paths spares git a second walk through all the others."""
+    tops = {f":(literal){path.partition('/')[0]}" for path in paths}
+    command = ("ls-files", "-z", "--others", "--exclude-standard", "--", *(tops if len(tops) <= _MAX_NAMED else ()))
+    return paths and paths & _includable(repository.run(*command))
 
 
 def _includable(output: bytes) -> frozenset[str]:

@@ -6,7 +6,7 @@ import sys
 import pytest
 from support import POLICY
 
-from impact_check.includes import expansion
+from impact_check.includes import scope
 
 BIG = "x" * 999 + "\n"
 
@@ -111,9 +111,9 @@ MACRO = {
 }
 
 
-@pytest.mark.parametrize("bound", [expansion.MAX_FILES, 1])
+@pytest.mark.parametrize("bound", [scope.MAX_FILES, 1])
 def test_a_macro_takes_its_values_from_what_each_unit_reads(repo, monkeypatch, bound):
-    monkeypatch.setattr(expansion, "MAX_FILES", bound)
+    monkeypatch.setattr(scope, "MAX_FILES", bound)
     repo.commit(MACRO)
     assert repo.affected("--files", "last.h") == ["a.c"]
     assert repo.affected("--files", "usual.h") == ["a.c", "b.c"]

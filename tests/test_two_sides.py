@@ -1,13 +1,20 @@
 """The head's graph is made from the base's. It must give what two graphs made from scratch give."""
 
+import random
 import tempfile
+from unittest import mock
 
 import networkx
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import POLICY, Link, Repo, posix_only
 
 import impact_check
+from impact_check.check import Request, measure
+from impact_check.includes import scope
+from impact_check.includes.expansion import expand
+from impact_check.model.change import Selection
 
 NAMES = ["a.h", "b.h", "t.inc", "u.c", "v.c"]
 PATHS = [folder + name for folder in ("src/", "include/", "vendor/") for name in NAMES]
@@ -42,3 +49,47 @@ def test_growth_is_the_difference_of_two_whole_graphs(base, change):
     pairs = {unit: (before[old], after[unit]) for unit in after if (old := old_name.get(unit, unit)) in before}
     assert report["growth"]["bytes"] == sum(sum(new.values()) - sum(old.values()) for old, new in pairs.values())
     assert {unit for unit, (old, new) in pairs.items() if old != new} <= set(report["rebuild"]["units"])
+
+
+def macro_values(repo, revision):
+    head = measure(Request(directory=repo.path, selection=Selection(revision), use_cache=False)).graph
+    return {path: set(head.hops(path, likely=False)) for path in head.units}, set(head.implied), head.unevaluated()
+
+
+@pytest.mark.parametrize("bound", [scope.MAX_FILES, 3])
+def test_the_values_of_macros_are_those_of_a_graph_made_from_scratch(repo, monkeypatch, bound):
+    monkeypatch.setattr(scope, "MAX_FILES", bound)
+    chance = random.Random(bound)
+    paths = [folder + stem + suffix for folder in ("src/", "include/") for stem in "abcdef" for suffix in (".h", ".c")]
+    forms = ['#include "{}.h"\n'] * 3 + ['#define M "{}.h"\n', "#define M <{}.h>\n", "#include M\n", "int {};\n"]
+
+    def contents():
+        lines = [chance.choice(forms).format(chance.choice("abcdef")) for _ in range(chance.randrange(3))]
+        return None if chance.random() < 0.3 else "".join(lines)
+
+    repo.commit({path: contents() for path in paths})
+    for _ in range(80):
+        repo.commit({chance.choice(paths): contents()})
+        assert macro_values(repo, "HEAD~1..HEAD") == macro_values(repo, "HEAD..HEAD")
+
+
+WITH_A_MACRO = {"a.c": '#include "m.h"\n#include M\n', "m.h": '#define M "x.h"\n', "b.c": "", "b.h": ""}
+
+
+@pytest.mark.parametrize(
+    ("change", "expansions"),
+    [
+        ({"b.c": '#include "b.h"\n', "new.c": "", "b.h": None}, 1),
+        ({"m.h": '#define M "x.h"\n#define OTHER\n'}, 1),
+        ({"m.h": '#define M "b.h"\n'}, 2),
+        ({"m.h": '#define M "x.h"\n#include "b.h"\n'}, 2),
+        ({"x.h": ""}, 2),
+        ({"b.c": '#include "a.c"\n'}, 2),
+    ],
+)
+def test_macros_are_expanded_again_only_for_a_change_that_bears_on_them(repo, change, expansions):
+    repo.commit(WITH_A_MACRO)
+    repo.commit(change)
+    with mock.patch("impact_check.includes.graph.expand", wraps=expand) as spy:
+        repo.affected("HEAD~1")
+    assert spy.call_count == expansions

@@ -13,7 +13,7 @@ from msgspec import DecodeError, msgpack
 
 T = TypeVar("T")
 
-FORMAT = b"4"  # Raise it whenever the meaning of any entry changes, the lexer's output included.
+FORMAT = b"5"  # Raise it whenever the meaning of any entry changes, the lexer's output included.
 MAX_BYTES = 256_000_000
 MAX_ENTRIES = 2_000
 

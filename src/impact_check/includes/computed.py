@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 
 from msgspec import Struct
@@ -48,8 +48,7 @@ class Definitions:
 
     def __init__(self, tree: SourceTree, flags: Mapping[str, BitMap]) -> None:
         self._tree, self._readers = tree, Readers({})
-        self._files: dict[bytes, list[str]] = defaultdict(list)
-        self._indexed: set[str] = set()
+        self._definers: dict[bytes, list[str]] = defaultdict(list)
         self._in_file: dict[str, list[str]] = {}
         self._choices: dict[str, list[_Choice]] = {}
         self._flags: dict[str, list[tuple[Macro, BitMap]]] = defaultdict(list)
@@ -58,17 +57,18 @@ class Definitions:
         for definition, roots in flags.items():
             if macro := macros.parse(definition):
                 self._flags[macro.name].append((macro, roots))
+        self.files: set[str] = set()  # all that were searched
         self.consulted: set[str] = set()
 
     def read(self, readers: Readers) -> None:
         tree, scanner = self._tree, self._tree.scanner
         self._readers, self._choices, self._values = readers, {}, {}
-        unread = (readers.keys() | readers.roots.keys()) - self._indexed
-        self._indexed |= unread
+        unread = (readers.keys() | readers.roots.keys()) - self.files
+        self.files |= unread
         found = map_files(_defined_names, tree.blobs(sorted(unread)), scanner.blobs, scanner.progress, "Macros")
         for path in sorted(unread):
             for name in found.get(tree.links.contents.get(path) or path, b"").split():
-                self._files[name].append(path)
+                self._definers[name].append(path)
 
     def values(self, operand: str, roots: FrozenBitMap) -> list[Value]:
         """None at all if there are too many to find."""
@@ -117,7 +117,7 @@ class Definitions:
         if name not in self._choices:
             self.consulted.add(name)
             choices = {macro: _Choice(macro, roots, set()) for macro, roots in self._flags.get(name, ())}
-            for path in dict.fromkeys(self._files.get(name.encode(errors="surrogateescape"), ())):
+            for path in dict.fromkeys(self._definers.get(name.encode(errors="surrogateescape"), ())):
                 for macro in self._defined_in(path, name):
                     choice = choices.setdefault(macro, _Choice(macro, BitMap(), set()))
                     choice.roots = choice.roots | self._readers[path]
@@ -133,7 +133,12 @@ class Definitions:
                 yield macro
 
 
-def definitions_of(names: set[str], contents: bytes) -> list[str]:
-    if names.isdisjoint(_defined_names(contents).decode().split()):
-        return []
-    return [text for text in lexer.definitions(contents) if re.split(r"\W", text, maxsplit=1)[0] in names]
+def definitions_in(tree: SourceTree, paths: Iterable[str], names: frozenset[str]) -> set[tuple[str, str]]:
+    """Each definition of one of the macros in one of the files, after the file that holds it."""
+    return {
+        (path, text)
+        for path, contents in tree.scanner.blobs.read(tree.blobs(paths))
+        if not names.isdisjoint(_defined_names(contents).decode().split())
+        for text in lexer.definitions(contents)
+        if re.split(r"\W", text, maxsplit=1)[0] in names
+    }

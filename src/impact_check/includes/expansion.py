@@ -1,60 +1,48 @@
-"""Turns the values of computed includes into edges, until no new file comes into reach.
-
-Each include is evaluated for the units that read it, with the definitions in the files that they may read.
-In a tree like Linux that would mean searching every header, so each of the two steps has a bound.
-"""
+"""Turns the values of computed includes into edges, until no new file comes into reach."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from functools import partial
 
 from msgspec import Struct
 from pyroaring import BitMap, FrozenBitMap
 
 from impact_check.includes.computed import Definitions, Value
 from impact_check.includes.lexer import ALWAYS, CONDITIONAL
-from impact_check.includes.tree import COMPUTED, SourceTree
-from impact_check.includes.upward import Incoming
-from impact_check.includes.view import Implied, View
+from impact_check.includes.scope import Scope, computed_includes
+from impact_check.includes.tree import named_by
+from impact_check.includes.view import Implied
 from impact_check.includes.views import Views
 from impact_check.model.graph import Readers
-
-# With more files than this above an include, it is evaluated for its direct includers instead of its units.
-# With more than this in reach, definitions are taken from the likely reading instead of the possible one.
-MAX_FILES = 4_000
 
 
 class Expansions(Struct, frozen=True):
     implied: dict[str, list[Implied]] = {}
     unevaluated: list[tuple[str, str]] = []  # file, include
-    consulted: list[str] = []  # the macros whose definitions decided all this
-
-
-def computed_includes(tree: SourceTree) -> list[tuple[str, str]]:
-    includes = [include for include in tree.spellings.get(COMPUTED, ()) if not include.startswith("__FILE__", 1)]
-    return sorted({(path, include) for include in includes for path in tree.users.get(include, ())})
+    # All this holds for any graph with the same scope, in which the rest is unchanged:
+    scope: str = ""
+    files: frozenset[str] = frozenset()  # the includes of these files,
+    macros: frozenset[str] = frozenset()  # their definitions of these macros,
+    names: frozenset[str] = frozenset()  # and which files bear these names.
 
 
 def expand(views: Views) -> Expansions:
     """Adds the edges to the views, and returns them."""
-    tree, (roots, leading) = views.tree, _roots(views)
-    numbers = {root: number for number, root in enumerate(roots)}
-    definitions = Definitions(tree, _flags(views, numbers))
+    tree, scope = views.tree, Scope(views)
+    roots, definitions = scope.roots, Definitions(tree, _flags(views, scope.numbers))
+    sought = {edge.include for edges in views.implied.values() for edge in edges}
     known: dict[str, set[Implied]] = defaultdict(set)
     lacking: dict[tuple[str, str], BitMap] = defaultdict(BitMap)
     valued: set[tuple[str, str]] = set()
-    pending, first_round = BitMap(numbers.values()), True
-    wide = {
-        view for view, some in views.split(numbers, every_search=True) if len(view.closure(some, MAX_FILES)) > MAX_FILES
-    }
+    pending, first_round = BitMap(range(len(roots))), True
     while pending:
-        readers = _readers(views, {roots[number]: number for number in pending}, leading, wide)
+        readers = scope.readers({roots[number]: number for number in pending})
         definitions.read(readers)
         again, new = BitMap(), defaultdict[str, list[Implied]](list)
         for path, include in computed_includes(tree):
             if not (some := readers[path]):
                 continue
             values = definitions.values(include[1:], FrozenBitMap(some))
+            sought.update(ALWAYS + value.header for value in values)
             having = BitMap.union(BitMap(), *(value.roots for value in values if value.likely))
             lacking[path, include] = (lacking[path, include] - pending) | (some - having)
             valued.update([(path, include)] if having else [])
@@ -73,25 +61,11 @@ def expand(views: Views) -> Expansions:
         sorted(
             key for key, some in lacking.items() if some and (key[1][0] == ALWAYS or not (views.build or key in valued))
         ),
-        sorted(definitions.consulted),
+        scope.identity,
+        frozenset(definitions.files),
+        frozenset(definitions.consulted),
+        frozenset(map(named_by, sought)),
     )
-
-
-def _roots(views: Views) -> tuple[list[str], set[str]]:
-    """The files to evaluate for, and those on the way from them to a computed include."""
-    edges, units = Incoming(views.guessing, None), set(views.units)
-    limit = None if views.build else MAX_FILES
-    holders = {path for path, _ in computed_includes(views.tree)}
-    roots, leading = set[str](), set(holders)
-    for some in [holders] if limit is None or len(edges.above(holders, limit)) <= limit else [{h} for h in holders]:
-        above = edges.above(some, limit)
-        if limit is None or len(above) <= limit:
-            roots |= units & above
-            leading |= above
-        else:
-            roots.update(units & some, *map(edges.files_including, some))
-            leading |= roots
-    return sorted(roots), leading
 
 
 def _flags(views: Views, numbers: Mapping[str, int]) -> dict[str, BitMap]:
@@ -100,20 +74,6 @@ def _flags(views: Views, numbers: Mapping[str, int]) -> dict[str, BitMap]:
         for definition in compilation.defines if compilation.unit in numbers else ():
             flags[definition].add(numbers[compilation.unit])
     return flags
-
-
-def _readers(views: Views, roots: Mapping[str, int], leading: set[str], wide: set[View]) -> Readers:
-    readers = Readers(roots)
-    for view, some in views.split(roots, every_search=True):
-        readers.absorb(view.reach(some, partial(_narrowly, view, leading) if view in wide else view.possible).readers)
-    return readers
-
-
-def _narrowly(view: View, leading: set[str], path: str) -> list[str]:
-    """The likely reading, with whatever else it takes to miss no computed include."""
-    if path in view.implied:
-        return view.possible(path)
-    return [*view.likely(path), *leading.intersection(view.possible(path))] if path in leading else view.likely(path)
 
 
 def _edges(

@@ -7,20 +7,20 @@ from itertools import pairwise
 
 from impact_check.cache import digest
 from impact_check.includes import generated
-from impact_check.includes.computed import definitions_of
-from impact_check.includes.expansion import Expansions, computed_includes, expand
+from impact_check.includes.computed import definitions_in
+from impact_check.includes.edit import Edit, compare_trees
+from impact_check.includes.expansion import Expansions, expand
 from impact_check.includes.lexer import PROBE
 from impact_check.includes.lines import Lines
 from impact_check.includes.memory import Memory
 from impact_check.includes.parallel import beside
 from impact_check.includes.scanner import Scanner
-from impact_check.includes.standard import STANDARD_HEADERS
+from impact_check.includes.scope import Scope, computed_includes
 from impact_check.includes.tree import COMPUTED, SourceTree
 from impact_check.includes.view import Implied
 from impact_check.includes.views import Views
 from impact_check.model.change import BlindSpot, Snapshot, no_progress
 from impact_check.model.graph import Chain, Dependents, Hop, Reach
-from impact_check.model.paths import name_of
 from impact_check.model.sources import Build, Layout
 from impact_check.model.walk import trail, walk
 
@@ -41,8 +41,9 @@ class IncludeGraph:
         self._memory = Memory(views)
         self._held_sizes: dict[str, int] | None = None  # set if some edits are held back
         self._twin = twin if twin and twin.tree.snapshot.links == self.tree.snapshot.links else None
-        self._differing = self._files_differing(self._twin, touched) if self._twin else set()
-        self._expansions = self._expand(touched) if computed_includes(self.tree) else Expansions()
+        edit = compare_trees(self._twin.tree, self.tree, touched, built=bool(views.build)) if self._twin else Edit()
+        self._differing = set(edit.rewired)
+        self._expansions = self._expand(edit) if computed_includes(self.tree) else Expansions()
         if self._twin:
             self._borrow_from(self._twin)
 
@@ -165,21 +166,10 @@ class IncludeGraph:
     def remembered(self, name: str, compute: Callable[[], int]) -> int:
         return self._memory.figure(name, compute) if self._held_sizes is None else compute()
 
-    def _files_differing(self, twin: "IncludeGraph", touched: Collection[str]) -> set[str]:
-        """The files whose written includes may lead elsewhere in the twin."""
-        tree, other = self.tree, twin.tree
-        stale = {*touched, *(alias for path in touched for side in (self, twin) for alias in side.aliases(path))}
-        differing = {path for path in stale if tree.includes(path) != other.includes(path)}
-        moved = {path for path in stale if (path in tree.files) != (path in other.files)}
-        names = tree.names(moved) | other.names(moved)
-        if self._views.build and not names.isdisjoint(map(name_of, STANDARD_HEADERS)):
-            return {*tree.records, *differing}
-        return differing.union(*(tree.users.get(i, ()) for name in names for i in tree.spellings.get(name, ())))
-
-    def _expand(self, touched: Collection[str]) -> Expansions:
+    def _expand(self, edit: Edit) -> Expansions:
         cache, key = self.tree.scanner.cache, self._memory.key("macros")
         known = cache.get(key, Expansions)
-        if found := known or self._inherited_expansions(touched) or self._expanded_aside():
+        if found := known or self._inherited_expansions(edit) or self._expanded_aside():
             self._views.imply(found.implied)
         else:
             found = expand(self._views)
@@ -198,16 +188,17 @@ class IncludeGraph:
             return None
         return beside(quietly, (self._twin or self)._views.guessing.written_includers)
 
-    def _inherited_expansions(self, touched: Collection[str]) -> Expansions | None:
+    def _inherited_expansions(self, edit: Edit) -> Expansions | None:
         """The twin's, if nothing that they rest on has changed."""
-        twin = self._twin
-        if not twin or self._differing or self.tree.by_name is not twin.tree.by_name:
+        if not self._twin:
             return None
-        names = set(twin._expansions.consulted)
-        for path in touched:
-            if len({tuple(definitions_of(names, graph.tree.contents(path))) for graph in (self, twin)}) > 1:
-                return None
-        return twin._expansions
+        known = self._twin._expansions
+        if known.files & edit.rewired or known.names & edit.names:
+            return None
+        edited = known.files & edit.paths
+        if definitions_in(self.tree, edited, known.macros) != definitions_in(self._twin.tree, edited, known.macros):
+            return None
+        return known if not (edit.rewired or edit.names) or Scope(self._views).identity == known.scope else None
 
     def _borrow_from(self, twin: "IncludeGraph") -> None:
         # What only this side includes has not changed for that, so the twin must be able to answer for it.

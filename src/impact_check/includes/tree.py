@@ -21,7 +21,7 @@ Index = dict[str, list[str]]
 COMPUTED = ""  # the name under which includes through a macro are indexed
 
 
-def _named_by(include: str) -> str:
+def named_by(include: str) -> str:
     """The lower-case base name that an include asks for."""
     if include[1] not in '<"':
         return COMPUTED
@@ -103,7 +103,7 @@ class SourceTree:
 
     def require(self, includes: Iterable[str]) -> None:
         """Scans what includes that stand in no file may name: forced ones, and the values of macros."""
-        self.scan(self._namesakes({_named_by(include) for include in includes}))
+        self.scan(self._namesakes({named_by(include) for include in includes}))
 
     def scan(self, paths: list[str]) -> None:
         self._scan(paths, {})
@@ -161,7 +161,7 @@ class SourceTree:
                     del records[path], forgotten[path]
             used, spelled = _by_include(records), defaultdict(list)
             for include in filterfalse(self.users.__contains__, used):
-                spelled[_named_by(include)].append(include)
+                spelled[named_by(include)].append(include)
             self.users = _patched(self.users, _by_include(forgotten), used)
             self.spellings = _patched(self.spellings, spelled, spelled)
             paths, forgotten = self._namesakes(spelled.keys()), {}

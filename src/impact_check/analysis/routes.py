@@ -36,7 +36,10 @@ class Routes:
 
     def __init__(self, steps: dict[str, Step | None], units: Collection[str]) -> None:
         self.steps = steps  # each file's next include; a changed file has none
-        self._includers = _inverted({path: [step.include.target] for path, step in steps.items() if step})
+        self._includers: dict[str, list[str]] = defaultdict(list)
+        for path, step in steps.items():
+            if step:
+                self._includers[step.include.target].append(path)
         # The files whose chain needs an ambiguous name to mean a file that is not its likeliest
         self.unlikely = self._above(path for path, s in steps.items() if s and s.candidates > 1 and not s.likely).keys()
         self.traffic = self._chains_on(units)
@@ -70,7 +73,7 @@ def find_routes(sides: Iterable[Side], changed: Collection[str], units: Collecti
 
     for side in sides:
         if rest := {unit: side.numbers[unit] for unit in units if unit not in onward and unit in side.numbers}:
-            extend(side.graph, _inverted(side.graph.reach(rest).includes))
+            extend(side.graph, side.graph.reach(rest).includers)
         if not rest.keys() <= onward.keys():
             extend(side.graph, possible_includers(side, changed))
 
@@ -79,14 +82,6 @@ def find_routes(sides: Iterable[Side], changed: Collection[str], units: Collecti
 
     used = walk([unit for unit in units if unit in onward], following)
     return Routes({path: step(way[0], path, way[1]) if (way := onward[path]) else None for path in used}, units)
-
-
-def _inverted(includes: Mapping[str, Iterable[str]]) -> dict[str, list[str]]:
-    includers = defaultdict(list)
-    for path, targets in includes.items():
-        for target in targets:
-            includers[target].append(path)
-    return includers
 
 
 def _bare_name(path: str) -> str:

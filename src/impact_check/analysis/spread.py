@@ -1,6 +1,5 @@
 """Why a rebuild is wide: the includes of the changed file that bring the most units, and one chain."""
 
-from collections import defaultdict
 from collections.abc import Iterator
 
 from pyroaring import BitMap
@@ -58,14 +57,11 @@ def brought_by(reach: Reach, header: str, includers: list[str]) -> dict[str, Bit
     if not (circular := below.keys() & includers):
         return brought
     cycle = {path for path in below if readers[path] == readers[header]} - {header}
-    entering = {path: BitMap([readers.roots[path]] if path in readers.roots else []) for path in cycle}
-    sources = defaultdict(list)
-    for path, targets in reach.includes.items():
-        for target in cycle.intersection(targets) if path != header else ():
-            if path in cycle:
-                sources[target].append(path)
-            else:
-                entering[target] |= readers[path]
+    entering, within = {}, {}
+    for path in cycle:
+        sources = set(reach.includers[path]) - {header}
+        outside, within[path] = sources - cycle, sources & cycle
+        entering[path] = readers.of_any([path, *outside], readers.keys() & outside)
     for path in circular & cycle:
-        brought[path] = BitMap.union(BitMap(), *(entering[above] for above in walk([path], sources.__getitem__)))
+        brought[path] = BitMap.union(BitMap(), *(entering[above] for above in walk([path], within.__getitem__)))
     return brought

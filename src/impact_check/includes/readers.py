@@ -1,29 +1,35 @@
 """Works out which roots read each file, for all files in one pass."""
 
-from array import array
-from collections.abc import Iterator, Mapping
-from itertools import chain, repeat
-
-from pyroaring import BitMap
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 
 from impact_check.model.graph import Readers
 
-_NO_ROOT = 2**32 - 1
-
 
 def find_readers(includers: Mapping[str, list[str]], roots: Mapping[str, int]) -> Readers:
+    return _filled(Readers(roots), includers, includers.keys())
+
+
+def update_readers(old: Readers, includers: Mapping[str, list[str]], stale: Collection[str]) -> Readers:
+    """For a graph that differs from the old one only in who includes the stale files. What those include is stale."""
+    readers = Readers(old.roots)
+    readers.update(old)
+    for path in stale:
+        readers.pop(path, None)
+    return _filled(readers, includers, includers.keys() & stale)
+
+
+def _filled(readers: Readers, includers: Mapping[str, list[str]], paths: Iterable[str]) -> Readers:
     """A file's readers are those of its includers. All the files of a cycle have the same."""
-    readers = Readers(roots)
     included = includers.keys()
-    above = {path: included & sources for path, sources in includers.items()}
+    above = {path: included & includers[path] for path in paths}
     for cycle in _cycles_top_down(above):
-        files = cycle + includers[cycle[0]] if len(cycle) == 1 else [*cycle, *chain(*map(includers.__getitem__, cycle))]
-        numbers = BitMap(array("I", map(roots.get, files, repeat(_NO_ROOT))), optimize=False)
-        numbers.discard(_NO_ROOT)
-        for path in cycle:
-            for source in above[path]:
-                if source in readers:
-                    numbers |= readers[source]
+        if len(cycle) == 1:
+            numbers = readers.of_any(cycle + includers[cycle[0]], above[cycle[0]])
+        else:
+            numbers = readers.of_any(
+                chain(cycle, *map(includers.__getitem__, cycle)), chain(*map(above.__getitem__, cycle))
+            )
         if numbers:
             for path in cycle:
                 readers[path] = numbers
@@ -52,6 +58,8 @@ def _cycles_top_down(above: Mapping[str, set[str]]) -> Iterator[list[str]]:
             node, position, onward = path[-1]
             for other in onward:
                 if other not in low:
+                    if other not in above:
+                        continue
                     low[other] = len(waiting)
                     path.append((other, len(waiting), iter(above[other])))
                     waiting.append(other)

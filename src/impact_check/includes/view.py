@@ -6,7 +6,7 @@ from itertools import chain, filterfalse
 
 from msgspec import Struct
 
-from impact_check.includes.readers import find_readers
+from impact_check.includes.readers import find_readers, update_readers
 from impact_check.includes.resolve import Reading, Resolver
 from impact_check.includes.tree import Index
 from impact_check.model.graph import Reach, Readers
@@ -47,6 +47,7 @@ class View:
         self.resolver, self.tree, self.implied = resolver, resolver.tree, implied
         self._likely: dict[str, list[str]] = {}
         self._written: tuple[Index, Index] | None = None  # the tree's index of includes, and what it resolves to
+        self._wide: Reach | None = None  # the last one, which the twin builds on
         self._twin: View | None = None
         self._differing: Collection[str] = ()
 
@@ -61,6 +62,7 @@ class View:
         return view
 
     def forget(self, paths: Iterable[str]) -> None:
+        self._wide = None
         for path in paths:
             self._likely.pop(path, None)
 
@@ -77,8 +79,7 @@ class View:
 
     def reach(self, roots: Mapping[str, int], targets_of: Callable[[str], list[str]] | None = None) -> Reach:
         if targets_of is None and len(roots) * _MOST > len(self.tree.records):
-            readers = find_readers(self._all_likely_includers(), roots)
-            return Reach(readers, _Includes(readers, self.likely))
+            return self._wide_reach(roots)
         targets_of = targets_of or self.likely
         queue = list(zip(roots, map(targets_of, roots), strict=True))
         includers: Index = defaultdict(list)
@@ -88,21 +89,35 @@ class View:
                 if not sources and target not in roots:
                     queue.append((target, targets_of(target)))
                 sources.append(path)
-        return Reach(find_readers(includers, roots), dict(queue))
+        return Reach(find_readers(includers, roots), dict(queue), includers)
+
+    def _wide_reach(self, roots: Mapping[str, int]) -> Reach:
+        if self._wide is None or self._wide.readers.roots != roots:
+            if self._twin:
+                old = self._twin._wide_reach(roots)
+                changed = self._includers_unlike(self._twin, old.includers)
+                includers = {**old.includers, **changed}
+                readers = update_readers(old.readers, includers, walk(changed, self.likely))
+            else:
+                readers = find_readers(includers := self._all_likely_includers(), roots)
+            self._wide = Reach(readers, _Includes(readers, self.likely), includers)
+        return self._wide
+
+    def _includers_unlike(self, twin: "View", includers: Mapping[str, list[str]]) -> Index:
+        """The includers here, of the files that have others in the twin."""
+        lost, won = defaultdict[str, set[str]](set), defaultdict[str, list[str]](list)
+        for path in self._differing:
+            old, new = set(twin.likely(path)), set(self.likely(path))
+            for target in old - new:
+                lost[target].add(path)
+            for target in new - old:
+                won[target].append(path)
+        return {
+            target: [*filterfalse(lost[target].__contains__, includers.get(target, ())), *won[target]]
+            for target in lost.keys() | won.keys()
+        }
 
     def _all_likely_includers(self) -> Index:
-        if self._twin:
-            includers = self._twin._all_likely_includers()
-            lost, won = defaultdict[str, set[str]](set), defaultdict[str, list[str]](list)
-            for path in self._differing:
-                old, new = set(self._twin.likely(path)), set(self.likely(path))
-                for target in old - new:
-                    lost[target].add(path)
-                for target in new - old:
-                    won[target].append(path)
-            for target in lost.keys() | won.keys():
-                includers[target] = [*filterfalse(lost[target].__contains__, includers.get(target, ())), *won[target]]
-            return includers
         implied = defaultdict(list)
         for path in self.implied:
             for target in self.likely(path):

@@ -112,13 +112,15 @@ class Views:
         parts = [view.reach(some) for view, some in self.split(roots, every_search=False)]
         if len(parts) == 1:
             return parts[0]
-        readers, includes = Readers(roots), dict[str, Sequence[str]]()
+        readers, includes, includers = Readers(roots), dict[str, Sequence[str]](), defaultdict[str, list[str]](list)
         for part in parts:
             readers.absorb(part.readers)
             for path, targets in part.includes.items():
                 if (known := includes.setdefault(path, targets)) != targets:
                     includes[path] = list(dict.fromkeys([*known, *targets]))
-        return Reach(readers, includes)
+            for target, sources in part.includers.items():
+                includers[target] += sources
+        return Reach(readers, includes, includers)
 
     def _from_build(self, build: Build, newcomers: Collection[str]) -> list[str]:
         tree, forced = self.tree, defaultdict[str, list[Implied]](list)

@@ -7,12 +7,15 @@ never too low. The *likely* one follows it to one file or none, and is fit for p
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import repeat
 from typing import Protocol, Self
 
 from msgspec import Struct
 from pyroaring import BitMap
 
 from impact_check.model.change import BlindSpot
+
+_NO_ROOT = 2**32 - 1
 
 
 class Hop(Struct, frozen=True):
@@ -44,6 +47,15 @@ class Readers(dict[str, BitMap]):
     def __missing__(self, path: str) -> BitMap:
         return BitMap([self.roots[path]] if path in self.roots else [])
 
+    def of_any(self, paths: Iterable[str], included: Iterable[str]) -> BitMap:
+        """The roots that read any of the paths. Of those, the ones that something includes are given again."""
+        numbers = BitMap(list(map(self.roots.get, paths, repeat(_NO_ROOT))), optimize=False)
+        numbers.discard(_NO_ROOT)
+        for path in included:
+            if path in self:
+                numbers |= self[path]
+        return numbers
+
     def absorb(self, other: "Readers") -> None:
         merged = {path: self[path] | other[path] for path in other.keys() & self.keys()}
         self.update(other)
@@ -57,6 +69,7 @@ class Reach(Struct, frozen=True):
 
     readers: Readers
     includes: Mapping[str, Sequence[str]]  # each file that is read: what it includes
+    includers: Mapping[str, list[str]]  # the reverse, which may also hold files that are not read
 
 
 class Dependents:

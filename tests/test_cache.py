@@ -12,7 +12,7 @@ from support import COMMAND, Repo, linux_only, posix_only
 
 from impact_check import cache
 from impact_check.git import disk
-from impact_check.includes import parallel, scanner
+from impact_check.includes import parallel, scanner, store
 
 FILES = {"a.h": "", "b.h": "", "u.c": '#include "a.h"\n', "v.c": '#include "b.h"\n'}
 
@@ -98,7 +98,7 @@ def test_a_full_disk_leaves_no_draft_and_spares_the_old_report(edited):
 
 
 def test_the_cache_is_bounded(edited, monkeypatch):
-    monkeypatch.setattr(scanner, "_MAX_SEGMENTS", 3)
+    monkeypatch.setattr(store, "_MAX_SEGMENTS", 3)
     monkeypatch.setattr(cache, "MAX_ENTRIES", 6)
     for n in range(15):
         edited.commit({"a.h": "x" * n})

@@ -2,7 +2,6 @@
 
 import os
 from datetime import date
-from itertools import chain
 from typing import TYPE_CHECKING
 
 from msgspec import Struct, field
@@ -104,7 +103,7 @@ def measure(request: Request) -> Measurement:
         blind_spots = blind_spots + failures
     if graphs:
         rebuilt, recorded = evidence.add_recorded(rebuilt, scanned, [(old, base), (new, head)], graphs, cache)
-    scanner.save(chain(base.tree.files.values(), head.tree.files.values()))
+    scanner.save(base.tree.files.values(), head.tree.files.values())
 
     blind_spots = sorted({*blind_spots, *find_blind_spots(old, new, rebuilt, layout)})
     warnings += idle_entries(policy, head.tree.files, base.tree.files)

@@ -10,14 +10,11 @@ from pyroaring import BitMap, FrozenBitMap
 
 from impact_check.includes import lexer, macros
 from impact_check.includes.macros import Macro
-from impact_check.includes.parallel import map_files
 from impact_check.includes.tree import SourceTree
 from impact_check.model.graph import Readers
 
 MAX_COMBINATIONS = 20_000  # of definitions, tried for one include
 MAX_TOTAL_COMBINATIONS = 100_000
-
-_DEFINED = re.compile(rb"define(?:[\s\\]|/\*.*?\*/)++(\w+)")
 
 
 class Value(Struct, frozen=True):
@@ -39,16 +36,12 @@ class _Undecided(Exception):
     """Carries the name of a macro for which no definition is chosen yet."""
 
 
-def _defined_names(contents: bytes) -> bytes:
-    return b" ".join(_DEFINED.findall(lexer.as_utf8(contents)))
-
-
 class Definitions:
     """The definitions of each macro. A file is lexed for them only once a name leads to it."""
 
     def __init__(self, tree: SourceTree, flags: Mapping[str, BitMap]) -> None:
         self._tree, self._readers = tree, Readers({})
-        self._definers: dict[bytes, list[str]] = defaultdict(list)
+        self._definers: dict[str, list[str]] = defaultdict(list)
         self._in_file: dict[str, list[str]] = {}
         self._choices: dict[str, list[_Choice]] = {}
         self._flags: dict[str, list[tuple[Macro, BitMap]]] = defaultdict(list)
@@ -61,13 +54,13 @@ class Definitions:
         self.consulted: set[str] = set()
 
     def read(self, readers: Readers) -> None:
-        tree, scanner = self._tree, self._tree.scanner
+        tree = self._tree
         self._readers, self._choices, self._values = readers, {}, {}
         unread = (readers.keys() | readers.roots.keys()) - self.files
         self.files |= unread
-        found = map_files(_defined_names, tree.blobs(sorted(unread)), scanner.blobs, scanner.progress, "Macros")
+        found = tree.scanner.macro_names(tree.blobs(sorted(unread)))
         for path in sorted(unread):
-            for name in found.get(tree.links.contents.get(path) or path, b"").split():
+            for name in found.get(tree.links.contents.get(path) or path, "").split():
                 self._definers[name].append(path)
 
     def values(self, operand: str, roots: FrozenBitMap) -> list[Value]:
@@ -117,7 +110,7 @@ class Definitions:
         if name not in self._choices:
             self.consulted.add(name)
             choices = {macro: _Choice(macro, roots, set()) for macro, roots in self._flags.get(name, ())}
-            for path in dict.fromkeys(self._definers.get(name.encode(errors="surrogateescape"), ())):
+            for path in dict.fromkeys(self._definers.get(name, ())):
                 for macro in self._defined_in(path, name):
                     choice = choices.setdefault(macro, _Choice(macro, BitMap(), set()))
                     choice.roots = choice.roots | self._readers[path]
@@ -138,7 +131,7 @@ def definitions_in(tree: SourceTree, paths: Iterable[str], names: frozenset[str]
     return {
         (path, text)
         for path, contents in tree.scanner.blobs.read(tree.blobs(paths))
-        if not names.isdisjoint(_defined_names(contents).decode().split())
+        if not names.isdisjoint(lexer.macro_names(contents).split())
         for text in lexer.definitions(contents)
         if re.split(r"\W", text, maxsplit=1)[0] in names
     }

@@ -182,7 +182,9 @@ class IncludeGraph:
 
         def quietly() -> Expansions:
             self.tree.scanner.progress = no_progress
-            return expand(self._views)
+            found = expand(self._views)
+            self.tree.scanner.save_macros(self.tree.files.values())
+            return found
 
         if self._views.build or len(self.tree.records) < _FILES_WORTH_A_FORK:
             return None

@@ -41,6 +41,7 @@ _REST_OF_LINE = re.compile(rb"(?:[^\r\n\\/]++|\\[ \t]*+(?:\r\n?|\n)|%s|[\\/])*" 
 _CONSTANT = re.compile(rb"[\s(]*+([01])[uUlL]*+[\s)]*+")
 _PROBES = re.compile(rb"""\b__has_include(?:_next)?\s*\(\s*(<[^>]*>|"[^"]*"|\w+(?:\([^()]*\))?)\s*\)""")
 _GUARD = re.compile(rb"(?:ifndef |if !\s*defined[\s(]+)(\w+)[\s)]*\n\1\s*1?")
+_DEFINED = re.compile(rb"define(?:[\s\\]|/\*.*?\*/)++(\w+)")
 _BEFORE_A_NAME = (b"#", b"%:", b"*/", b"__has_", b"\\")
 _MARKS = {b"include": b" ", b"import": b" ", b"embed": b"?", b"include_next": b"+"}
 
@@ -50,14 +51,14 @@ _Row = tuple[bytes, ...]  # a run of includes, or else: directive, header name, 
 
 def includes(contents: bytes) -> bytes:
     """The file's includes, each after a line feed."""
-    text = _through_last_include(as_utf8(contents))
+    text = _through_last_include(_as_utf8(contents))
     rows = _TOKENS.findall(_SPLICE.sub(b"", text) if b"\\" in text else text)
     return _BLANK_LINES.sub(b"\n", b"".join([found for found, _ in _includes(rows)])).replace(b"\0", b"")
 
 
 def located_includes(contents: bytes) -> list[tuple[str, int]]:
     """The same includes, each with its line."""
-    pieces = _SPLICE.split(_through_last_include(as_utf8(contents)))
+    pieces = _SPLICE.split(_through_last_include(_as_utf8(contents)))
     text, splices = b"".join(pieces), list(accumulate(map(len, pieces[:-1])))
     matches = list(_TOKENS.finditer(text))
     located, lines, counted = [], 0, 0
@@ -74,13 +75,18 @@ def located_includes(contents: bytes) -> list[tuple[str, int]]:
 
 def definitions(contents: bytes) -> list[str]:
     """The text after each `#define` that is not dead."""
-    text = _SPLICE.sub(b"", _with_line_feeds(as_utf8(contents)))
+    text = _SPLICE.sub(b"", _with_line_feeds(_as_utf8(contents)))
     rows = _TOKENS.findall(text.replace(b"\n#define", b"\n# define"))  # so that none is passed over as dull
     live = [rows[row] for row, state in _live_rows(rows) if state != _DEAD]
     return [_uncommented(row[3]).decode(errors="surrogateescape") for row in live if row[1] == b"define"]
 
 
-def as_utf8(contents: bytes) -> bytes:
+def macro_names(contents: bytes) -> str:
+    """At least those of the definitions, with spaces between. It is far quicker, since it only searches."""
+    return b" ".join(_DEFINED.findall(_as_utf8(contents))).decode()
+
+
+def _as_utf8(contents: bytes) -> bytes:
     if contents.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
         return contents.decode("utf-16", "replace").encode()
     return contents.removeprefix(BOM_UTF8)

@@ -48,7 +48,7 @@ def beside(work: Callable[[], T], meanwhile: Callable[[], object]) -> T | None:
     context = multiprocessing.get_context("fork")
     receiving, sending = context.Pipe(duplex=False)
     process = context.Process(target=child, daemon=True)
-    with receiving, suppress(OSError, EOFError, AssertionError):  # The last: a daemon may have no children.
+    with receiving, suppress(OSError, EOFError):
         with sending:
             process.start()
         try:
@@ -61,6 +61,10 @@ def beside(work: Callable[[], T], meanwhile: Callable[[], object]) -> T | None:
 
 
 def _cores() -> int:
+    from multiprocessing import current_process
+
+    if current_process().daemon:  # It may have no children.
+        return 1
     return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 32)
 
 
@@ -76,7 +80,7 @@ def _in_pool(
             yield from pool.map(work, chunks)
         finally:
             pool.shutdown(cancel_futures=True)
-    except (BrokenProcessPool, OSError, NotImplementedError, AssertionError):
+    except (BrokenProcessPool, OSError, NotImplementedError):
         return  # Some sandboxes allow no pool. The caller does whatever is left.
 
 

@@ -1,7 +1,7 @@
 """Ways through the graph: who includes whom, how sure an include is, and each unit's route to a change."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from msgspec import structs
 
@@ -20,13 +20,15 @@ def possible_includers(side: Side, paths: Collection[str]) -> Mapping[str, set[s
 
 def step(graph: Graph, path: str, target: str) -> Step:
     """The include of the target that is most sure to be read."""
-    possible = graph.hops(path, likely=False)
-    likely = [hop for hop in graph.hops(path, likely=True) if hop.target == target]
-    choices = likely or [hop for hop in possible if hop.target == target]
-    if not choices:  # It names a symbolic link to the target.
+    name = _bare_name(target)
+    for naming in (name, ""):  # A template, for one, is included under another name.
+        possible = graph.hops(path, likely=False, naming=naming)
+        likely = [hop for hop in graph.hops(path, likely=True, naming=naming) if hop.target == target]
+        if choices := likely or [hop for hop in possible if hop.target == target]:
+            break
+    else:  # It names a symbolic link to the target.
         choices = [structs.replace(hop, target=target) for hop in graph.chain(path, target, likely=False)[:1]]
     hop = min(choices, key=lambda hop: hop.conditional, default=Hop(path, target))
-    name = _bare_name(target)
     namesakes = {other.target for other in possible if other.line == hop.line and _bare_name(other.target) == name}
     return Step(hop, max(len(namesakes), 1), bool(likely))
 
@@ -62,7 +64,7 @@ class Routes:
         return walk(paths, lambda path: self._includers.get(path, ()))
 
 
-def find_routes(sides: Iterable[Side], changed: Collection[str], units: Collection[str]) -> Routes:
+def find_routes(sides: Sequence[Side], changed: Collection[str], units: Collection[str]) -> Routes:
     """A shortest likely chain where there is one, or else a possible one; on the first side that has either."""
     onward: dict[str, tuple[Graph, str] | None] = dict.fromkeys(changed)
 
@@ -81,6 +83,8 @@ def find_routes(sides: Iterable[Side], changed: Collection[str], units: Collecti
         return [way[1]] if (way := onward[path]) else []
 
     used = walk([unit for unit in units if unit in onward], following)
+    for side in sides:
+        side.graph.read_ahead(path for path in used if (way := onward[path]) and way[0] is side.graph)
     return Routes({path: step(way[0], path, way[1]) if (way := onward[path]) else None for path in used}, units)
 
 

@@ -112,9 +112,13 @@ class IncludeGraph:
                     return tuple(self._lines.hop(view, path, target, likely) for path, target in pairwise(files))
         return ()
 
-    def hops(self, path: str, *, likely: bool) -> list[Hop]:
-        hops = {hop: None for view in self._views.seeing(path) for hop in self._lines.hops(view, path, likely)}
+    def hops(self, path: str, *, likely: bool, naming: str = "") -> list[Hop]:
+        views = self._views.seeing(path)
+        hops = {hop: None for view in views for hop in self._lines.hops(view, path, likely, naming)}
         return sorted(hops, key=lambda hop: hop.line or 0)
+
+    def read_ahead(self, paths: Iterable[str]) -> None:
+        self._lines.read_ahead(paths)
 
     def rewired(self, other: "IncludeGraph") -> Collection[str]:
         return self._differing if self._twin is other else other._differing if other._twin is self else self.files

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from impact_check.includes import lexer
+from impact_check.includes.parallel import map_files
 from impact_check.includes.resolve import AMBIGUOUS
 from impact_check.includes.tree import SourceTree
 from impact_check.includes.view import View
@@ -20,17 +21,21 @@ class Lines:
         self._tree = tree
         self._located: dict[str, list[tuple[str, int]]] = {}
 
+    def read_ahead(self, paths: Iterable[str]) -> None:
+        scanner, blobs = self._tree.scanner, self._tree.blobs(path for path in paths if path not in self._located)
+        self._located |= map_files(lexer.located_includes, blobs, scanner.blobs, scanner.progress, "Lines")
+
     def hop(self, view: View, path: str, target: str, likely: bool) -> Hop:
         hops = [hop for hop in self.hops(view, path, likely) if hop.target == target]
         return min(hops, key=lambda hop: hop.conditional, default=Hop(path, target))
 
-    def hops(self, view: View, path: str, likely: bool) -> Iterator[Hop]:
+    def hops(self, view: View, path: str, likely: bool, naming: str = "") -> Iterator[Hop]:
         def targets(origin: str, include: str) -> Iterable[str]:
             resolver = view.resolver
             return resolver.likely(origin, [include]) if likely else resolver.possible(origin, include).targets
 
         for include, line in self._of(path):
-            for target in targets(path, include):
+            for target in targets(path, include) if naming in include.lower() else ():
                 yield Hop(path, target, line, _written(include), include[0] == lexer.CONDITIONAL)
         for implied in sorted(view.implied.get(path, ())):
             first = next((line for include, line in self._of(path) if include[1:] == implied.operand), None)

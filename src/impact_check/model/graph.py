@@ -118,8 +118,14 @@ class Graph(Protocol):
     def chain(self, start: str, goal: str, *, likely: bool) -> Chain:
         """A shortest chain; empty if there is none."""
 
-    def hops(self, path: str, *, likely: bool) -> list[Hop]:
-        """Each include of the file, once for each target, in the order of their lines."""
+    def hops(self, path: str, *, likely: bool, naming: str = "") -> list[Hop]:
+        """Each include of the file, once for each target, in the order of their lines.
+
+        To save time, it may leave out those that do not spell a lower-case name.
+        """
+
+    def read_ahead(self, paths: Iterable[str]) -> None:
+        """The hops of these files will be asked for, and reading them all at once is quicker."""
 
     def rewired(self, other: Self) -> Collection[str]:
         """At least the files whose includes lead elsewhere in the other graph."""

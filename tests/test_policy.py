@@ -190,6 +190,18 @@ def test_trailers(repo, message, accepted, reason):
     assert repo.report("HEAD~1")["verdict"] == "fail"
 
 
+def test_a_shallow_clone_does_not_take_an_old_trailer_for_the_ranges_own(repo, tmp_path):
+    repo.commit({POLICY: "rebuild: {fail: 0}", "a.c": ""}, "Start\n\nImpact-Waiver: Long ago.")
+    repo.git("branch", "topic")
+    repo.commit({"notes": "1"}), repo.commit({"notes": "2"})
+    repo.git("checkout", "-q", "topic")
+    repo.commit({"a.c": "int a;\n"})
+    clone = repo.clone(tmp_path / "clone", "--depth=2", "--no-single-branch")
+    assert clone.report("origin/main..HEAD")["verdict"] == repo.report("main..HEAD")["verdict"] == "fail"
+    clone.commit({"a.c": "long a;\n"}, "Edit\n\nImpact-Waiver: Now.")
+    assert clone.report("HEAD~1")["verdict"] == "pass"
+
+
 PIECES = [
     "rebuild",
     "sources",

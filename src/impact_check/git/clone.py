@@ -55,7 +55,20 @@ class Clone:
 
     def connect(self, first: str, second: str) -> bool:
         """Fetches enough to tell which commits only one of the two has. False if nothing was missing."""
-        return self._deepen([first, second], until=lambda: self._is_connected(first, second))
+        return self._deepen([first, second], until=lambda: self.is_connected(first, second))
+
+    def is_connected(self, first: str, second: str) -> bool:
+        """A merge base is not enough: a commit that seems to be one side's own may lie behind a cut on the other.
+
+        It cannot if every cut is among its ancestors, or older than it.
+        """
+        listing = self.repository.text("rev-list", "--timestamp", "--parents", f"{first}...{second}", "--")
+        own = {commit: (time, parents) for time, commit, *parents in map(str.split, listing.splitlines())}
+        return not any(
+            self._cuts(f"--max-age={time}", commit, first, second, "--not", *parents)
+            for commit, (time, parents) in own.items()
+            if own.keys().isdisjoint(parents)
+        )
 
     def merge_base(self, first: str, second: str) -> str | None:
         self.connect(first, second)
@@ -80,19 +93,6 @@ class Clone:
         if not shallow.exists():
             return set()
         return set(shallow.read_text().split()).intersection(self.repository.text("rev-list", *revisions, "--").split())
-
-    def _is_connected(self, first: str, second: str) -> bool:
-        """A merge base is not enough: a commit that seems to be one side's own may lie behind a cut on the other.
-
-        It cannot if every cut is among its ancestors, or older than it.
-        """
-        listing = self.repository.text("rev-list", "--timestamp", "--parents", f"{first}...{second}", "--")
-        own = {commit: (time, parents) for time, commit, *parents in map(str.split, listing.splitlines())}
-        return not any(
-            self._cuts(f"--max-age={time}", commit, first, second, "--not", *parents)
-            for commit, (time, parents) in own.items()
-            if own.keys().isdisjoint(parents)
-        )
 
     def _deepen(self, tips: list[str], until: Callable[[], bool]) -> bool:
         fetched = False

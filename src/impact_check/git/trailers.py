@@ -2,6 +2,7 @@
 
 import re
 
+from impact_check.git.clone import Clone
 from impact_check.git.ranges import Range
 from impact_check.git.repository import Repository
 from impact_check.model.report import WAIVER_TRAILER
@@ -14,5 +15,12 @@ def waiver_reasons(repository: Repository, ends: Range) -> list[str]:
     if ends.base != repository.empty_tree and not repository.find(ends.base):
         return []  # A tree has no history to leave out.
     head = ends.head if isinstance(ends.head, str) else "HEAD"
-    listing = repository.ask("rev-list", "--encoding=UTF-8", "--format=%B", head, f"^{ends.base}", "--")
+    commits = [head, f"^{ends.base}"]
+    if (
+        repository.is_shallow
+        and ends.base != repository.empty_tree
+        and not Clone(repository).is_connected(ends.base, head)
+    ):
+        commits.append("--ancestry-path")  # Any other commit may be the base's own, behind a cut.
+    listing = repository.ask("rev-list", "--encoding=UTF-8", "--format=%B", *commits, "--")
     return list(dict.fromkeys(" ".join(reason.split()) for reason in _TRAILER.findall(listing or "")))

@@ -8,7 +8,7 @@ import subprocess
 import time
 
 import pytest
-from support import COMMAND, Repo, linux_only, posix_only
+from support import COMMAND, Repo, linux_only, needs, posix_only
 
 from impact_check import cache
 from impact_check.git import disk
@@ -77,6 +77,20 @@ def test_an_outdated_cache_is_not_read(edited, monkeypatch):
 def test_a_cache_folder_that_cannot_be_made(edited):
     (edited.path / ".git/impact-check").write_text("in the way")
     assert edited.affected("HEAD~1") == ["u.c"]
+
+
+@linux_only
+@needs("setpriv")
+@pytest.mark.parametrize("warm", [False, True])
+def test_a_read_only_git_directory(edited, warm):
+    if warm:
+        edited.report("HEAD~1")
+    edited.write({"b.h": "int b;\n"})
+    subprocess.run(["chmod", "-R", "a-w", edited.path / ".git"], check=True)
+    bound = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []  # Root may write anywhere.
+    before = sorted(edited.path.rglob("*"))
+    answer = subprocess.check_output([*bound, *COMMAND, "affected", "HEAD~1"], cwd=edited.path)
+    assert (answer, sorted(edited.path.rglob("*"))) == (b"u.c\nv.c\n", before)
 
 
 @posix_only

@@ -1,10 +1,14 @@
 """Every test runs against real git, cut off from the settings of the machine and of any CI around it."""
 
+import json
 import os
+from pathlib import PurePosixPath
 
 import pytest
 from hypothesis import HealthCheck, settings
 from support import Repo
+
+from impact_check.model.paths import is_source
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -39,3 +43,22 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("IMPACT_CHECK_NO_SKIPS"):
         report.outcome, report.longrepr = "failed", f"Skipped although all tools should be here: {report.longrepr}"
     return report
+
+
+@pytest.fixture(params=["scanned", "with a database"])
+def either_way(request, repo, tmp_path):
+    """Runs a test as it is, and again with a compile database that has every folder on its search path."""
+    run, database = repo.run, tmp_path / "compile_commands.json"
+
+    def with_database(*arguments):
+        paths = sorted(set(repo.git("log", "--format=", "--name-only", "--no-renames", "-z").split("\0")))
+        paths += repo.git("ls-files", "-z").split("\0")
+        flags = [f"-I{folder}" for folder in sorted({str(up) for path in paths for up in PurePosixPath(path).parents})]
+        units = sorted(set(filter(is_source, paths)))
+        rows = [{"directory": str(repo.path), "file": unit, "arguments": ["cc", *flags, "-c", unit]} for unit in units]
+        database.write_text(json.dumps(rows))
+        return run(*arguments, f"--compile-commands={database}")
+
+    if request.param != "scanned":
+        repo.write({"idle.c": ""})  # A database needs a unit.
+        repo.run = with_database

@@ -49,6 +49,13 @@ def test_msvc_looks_beside_every_file_in_the_chain(repo):
     assert repo.affected("--files", "src/local.h", database(repo, ("src/a.c", "gcc -Iinc -c src/a.c"))) == []
 
 
+def test_forbid_takes_the_candidate_on_the_builds_search_path_for_a_header(repo):
+    repo.commit(FILES | {"api.h": "", POLICY: "forbid: [{from: [api.h], to: [one/**]}]"})
+    repo.write({"api.h": "#include <x.h>\n"})
+    assert repo.run(database(repo, ("a.c", "gcc -Ione -c a.c"))).code == 1
+    assert repo.run(database(repo, ("a.c", "gcc -Itwo -c a.c"))).code == 0
+
+
 def test_a_file_listed_twice_is_one_unit_with_both_search_paths(repo):
     repo.commit(FILES)
     option = database(repo, ("a.c", "gcc -Ione -c a.c"), ("a.c", "gcc -Itwo -c a.c"))

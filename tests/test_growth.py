@@ -3,6 +3,8 @@
 import pytest
 from support import POLICY
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 BIG = "x" * 999 + "\n"
 LINE = '#include "big.h"\n'
 FILES = {
@@ -170,10 +172,17 @@ def test_growth_goes_through_a_file_that_nothing_read_before(repo, library):
     assert repo.report("HEAD~1") == repo.report("HEAD~1", "--no-cache")
 
 
-def test_a_template_is_priced_as_its_header(repo):
-    repo.commit({"config.h.in": "", "big.h": BIG, "a.c": '#include "config.h"\n'})
-    repo.write({"config.h.in": LINE})
+@pytest.mark.parametrize("made", [None, "", LINE], ids=["not built", "built before", "built after"])
+def test_a_template_is_priced_as_its_header(repo, made):
+    repo.commit({"config.h.in": "", "big.h": BIG, "a.c": '#include "config.h"\n', ".gitignore": "config.h"})
+    repo.write({"config.h.in": LINE, "config.h": made})
     assert prices(repo.report()) == [("config.h.in", 1, 1000, 1)]
+
+
+def test_includes_that_the_build_writes_into_a_template_are_followed(repo):
+    repo.commit(FILES | {"all.h.in": "@INCLUDES@\n", "a.c": '#include "all.h"\n', ".gitignore": "all.h"})
+    repo.write({"all.h": '#include "side.h"\n', "side.h": LINE})
+    assert prices(repo.report()) == [("side.h", 1, 1000, 1)]
 
 
 def test_a_new_library_is_blamed_on_the_line_that_brings_it_in(repo):

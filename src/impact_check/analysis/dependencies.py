@@ -31,7 +31,8 @@ def find_dependencies(
         return []
     # A file that moves into the rule's scope brings no old debt with it.
     renamed = {a: b for a, b in new_names(changes).items() if source(a) >= source(b) and target(a) >= target(b)}
-    files = sorted(filter(source, head.dependents(head.rewired(base), {}).files.intersection(head.files)))
+    ruled = dict.fromkeys(filter(source, head.files), 0)
+    files = sorted(ruled.keys() & head.dependents(head.rewired(base), ruled).files)
     gains = _gains(base, head, files, renamed)
     banned = set(filter(target, gains.gained))
     includers = defaultdict(list)

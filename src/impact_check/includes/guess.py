@@ -1,9 +1,9 @@
 """Resolves includes with no build to ask: a candidate is any file whose path ends in the spelling."""
 
 from collections import defaultdict
+from collections.abc import Container
 from functools import partial
 
-from impact_check.includes.generated import is_template
 from impact_check.includes.resolve import (
     AMBIGUOUS,
     DOUBTFUL,
@@ -24,8 +24,10 @@ _Views = dict[str, list[tuple[str, str]]]  # folder: the candidates in view of i
 
 
 class GuessingResolver(Resolver):
-    def __init__(self, tree: SourceTree) -> None:
+    def __init__(self, tree: SourceTree, searched: Container[str] = ()) -> None:
+        """`searched` are the folders that a build has on any search path."""
         super().__init__(tree)
+        self._searched = searched
         self._endings: dict[str, dict[str, list[str]]] = {}
 
     def _search(self, name: Name) -> Reading:
@@ -39,18 +41,18 @@ class GuessingResolver(Resolver):
         standard = name.spelling in STANDARD_HEADERS
         if len(roots) == 1 and not standard and not others:
             return Reading((*roots,), SURE, *roots)
-        fallback = next(iter(roots)) if len(roots) == 1 else None
+        favoured = {path: root for path, root in roots.items() if root in self._searched} or roots
+        fallback = next(iter(favoured)) if len(favoured) == 1 else None
         if standard or not roots:
             made = [path for path in others if path in self.tree.snapshot.ambient]
-            made = list(filter(is_template, self._inputs(name))) or made  # A template is nearly its header.
-            fallback = made[0] if len(made) == 1 and not standard else external(name)
+            fallback = self._template(name) or (made[0] if len(made) == 1 and not standard else external(name))
             others.append(external(name))
         choices = len(roots) + standard + len(self._inputs(name))
         doubt = AMBIGUOUS if choices > 1 else SURE if roots else DOUBTFUL
 
         likely = fallback
         if roots and (standard or len(roots) > 1):
-            views = _views(roots, only_include_folders=standard and not name.quoted)
+            views = _views(favoured, only_include_folders=standard and not name.quoted)
             likely = _nearest(views, fallback, "")
             name.scopes = tuple(folder for folder, seen in views.items() if seen[1:] or seen[0][0] != likely)
             name.in_scope = partial(_nearest, views, fallback) if name.scopes else None

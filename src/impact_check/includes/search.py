@@ -48,7 +48,8 @@ class SearchingResolver(Resolver):
                     # A build that stages its headers copies them from files with the same ending.
                     return Reading((*hit.targets, *self._guesser.candidates(name)[0]), hit.doubt, hit.likely)
                 return hit
-        return Reading((external(name), *self._inputs(name), *self._shadows), DOUBTFUL, external(name))
+        likely = self._template(name) or external(name)  # The build may have yet to make it.
+        return Reading((external(name), *self._inputs(name), *self._shadows), DOUBTFUL, likely)
 
     @cached_property
     def _shadows(self) -> list[str]:

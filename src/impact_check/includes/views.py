@@ -23,7 +23,9 @@ class Views:
         """A compile database may be too old to list the `newcomers`. `kin` has resolved some names already."""
         self.tree, self.build = tree, build
         self.implied: dict[str, list[Implied]] = defaultdict(list)
-        self._guesser = GuessingResolver(tree)
+        searches = {one.search for one in build.compilations if one.search} if build else ()
+        searched = {folder for search in searches for folder in search.quoted + search.before_system}
+        self._guesser = GuessingResolver(tree, searched)
         self.by_search: dict[SearchPath | None, View] = {None: View(self._guesser, self.implied)}
         self._of_unit: dict[str, list[SearchPath | None]] = {}
         self.units = self._from_build(build, newcomers) if build else tree.sources

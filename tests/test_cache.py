@@ -138,6 +138,19 @@ def test_a_file_edited_twice_within_one_clock_tick(edited):
         assert {"u.c", "w.c"} <= set(edited.affected("--files", f"{header}.h"))
 
 
+def test_untracked_files_behind_a_macro_are_not_remembered_once_they_change(edited, monkeypatch):
+    monkeypatch.setattr(disk, "_CLOCK_TICK", 0)
+    edited.commit({".gitignore": "user*", "w.c": '#define CONFIG "user.h"\n#include CONFIG\n#include MORE\n'})
+    for written, units in [
+        ({}, ["u.c"]),
+        ({"user.h": '#include "a.h"\n'}, ["u.c", "w.c"]),
+        ({"user.h": '#include "user_more.h"\n'}, ["u.c"]),
+        ({"user_more.h": '#define MORE "a.h"\n'}, ["u.c", "w.c"]),
+    ]:
+        edited.write(written)
+        assert edited.affected("--files", "a.h") == units
+
+
 @pytest.mark.parametrize("hide", ["--assume-unchanged", "--skip-worktree"])
 def test_a_hidden_edit_does_not_enter_the_cache(edited, either_scan, hide):
     edited.git("update-index", hide, "u.c")

@@ -56,6 +56,15 @@ def test_forbid_takes_the_candidate_on_the_builds_search_path_for_a_header(repo)
     assert repo.run(database(repo, ("a.c", "gcc -Itwo -c a.c"))).code == 0
 
 
+def test_a_namesake_that_is_off_the_search_path_closes_no_cycle(repo):
+    files = {"app/core.h": "", "lib/util.h": '#include "../app/core.h"\n', "a.c": '#include "app/core.h"\n'}
+    repo.commit(files | {POLICY: "new_cycles: fail"})
+    repo.write({"app/core.h": "#include <util.h>\n"})
+    assert repo.report(database(repo, ("a.c", "gcc -Iapp -c a.c")))["findings"] == []
+    [finding] = repo.report(database(repo, ("a.c", "gcc -Ilib -c a.c")))["findings"]
+    assert (finding["path"], finding["line"]) == ("app/core.h", 1)
+
+
 def test_a_file_listed_twice_is_one_unit_with_both_search_paths(repo):
     repo.commit(FILES)
     option = database(repo, ("a.c", "gcc -Ione -c a.c"), ("a.c", "gcc -Itwo -c a.c"))

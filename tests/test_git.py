@@ -207,6 +207,12 @@ def test_untracked_files(repo):
     assert (report["units_total"], repo.report("--staged")["changes"]) == (2, [])
 
 
+def test_a_compile_database_makes_a_build_folder_only_of_one_without_sources(repo):
+    repo.commit({"src/a.c": '#include "new.h"\n#include "made.h"\n', "out/README": ""})
+    repo.write(dict.fromkeys(["src/compile_commands.json", "src/new.h", "out/compile_commands.json", "out/made.h"], ""))
+    assert [change["path"] for change in repo.report()["changes"]] == ["src/new.h"]
+
+
 @posix_only
 @pytest.mark.parametrize("strays", [0, 150])
 def test_a_new_file_is_found_whatever_its_name_and_the_callers_pathspec_settings(repo, monkeypatch, strays):

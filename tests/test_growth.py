@@ -1,7 +1,7 @@
 """Growth and its blame, forbidden dependencies and cycles."""
 
 import pytest
-from support import POLICY
+from support import POLICY, Link, posix_only
 
 pytestmark = pytest.mark.usefixtures("either_way")
 
@@ -183,6 +183,42 @@ def test_includes_that_the_build_writes_into_a_template_are_followed(repo):
     repo.commit(FILES | {"all.h.in": "@INCLUDES@\n", "a.c": '#include "all.h"\n', ".gitignore": "all.h"})
     repo.write({"all.h": '#include "side.h"\n', "side.h": LINE})
     assert prices(repo.report()) == [("side.h", 1, 1000, 1)]
+
+
+def test_a_file_that_comes_into_reach_is_priced_as_it_is_now(repo):
+    repo.commit(FILES | {"lighter.inc": LINE, "heavier.inc": ""})
+    repo.write({"lighter.inc": "", "b.c": FILES["b.c"] + (line := '#include "lighter.inc"\n')})
+    assert repo.report()["growth"]["bytes"] == len(line)
+    repo.git("checkout", ".")
+    repo.write({"heavier.inc": LINE, "b.c": FILES["b.c"] + (line := '#define M "heavier.inc"\n#include M\n')})
+    assert repo.report()["growth"]["bytes"] == len(line + LINE + BIG)
+
+
+@pytest.mark.parametrize("others", ["", ", {paths: [core.h], growth: {fail: 500B}}"])
+def test_growth_that_takes_two_limits_together_counts_against_the_overall_one(repo, others):
+    policy = "growth: {fail: 500B}\noverrides: [{paths: [api.h], growth: {fail: 500B}}" + others + "]"
+    repo.commit(FILES | {POLICY: policy, "api.h": ""})
+    repo.write({"core.h": '#include "api.h"\n', "api.h": LINE})
+    report = repo.report()
+    assert (report["verdict"], ("growth", "core.h", 1) in places(report)) == ("fail", True)
+
+
+def test_an_include_that_moves_out_of_an_override_is_no_growth(repo):
+    policy = "growth: {fail: 500B}\noverrides: [{paths: [side.h], growth: {fail: 500B}}]"
+    repo.commit(FILES | {POLICY: policy, "side.h": LINE})
+    repo.write({"side.h": "", "a.c": FILES["a.c"] + LINE})
+    assert repo.report()["findings"] == []
+
+
+@posix_only
+def test_a_file_that_is_read_under_two_names_counts_once(repo):
+    repo.commit(FILES | {"link.h": Link("big.h"), POLICY: "growth: {fail: [0, 500B]}"})
+    repo.commit({"c.c": FILES["c.c"] + (line := '#include "link.h"\n')})
+    report = repo.report("HEAD~1")
+    assert (report["growth"]["bytes"], report["growth"]["units"], report["verdict"]) == (len(line), 0, "pass")
+    repo.commit({"big.h": BIG + "int x;\n"})
+    assert repo.report("HEAD~1")["growth"]["bytes"] == len("int x;\n")
+    assert repo.report("HEAD~1") == repo.report("HEAD~1", "--no-cache")
 
 
 def test_a_new_library_is_blamed_on_the_line_that_brings_it_in(repo):

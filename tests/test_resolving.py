@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 import pytest
-from support import POLICY
+from support import POLICY, Link, posix_only
 
 from impact_check.includes import scope
 
@@ -162,3 +162,19 @@ def test_macros_expanded_in_another_process_give_the_same_edges(repo):
     script += "graph._FILES_WORTH_A_FORK = 0; main(sys.argv[1:])"
     arguments = ["-C", repo.path, "affected", "--files", "last.h"]
     assert subprocess.check_output([sys.executable, "-c", script, *arguments]) == b"a.c\n"
+
+
+def test_a_macros_value_is_priced_only_for_the_units_that_likely_read_its_include(repo):
+    files = {"x/include/t.h": "", "y/include/t.h": "#include M\n", "heavy.h": "x" * 1000, "light.h": ""}
+    repo.commit(files | {"x/v.c": '#define M "heavy.h"\n#include <t.h>\n'})
+    repo.write({"y/u.c": '#define M "light.h"\n#include <t.h>\n', "x/v.c": '#define M "heavy.h"\n#include <t.h>\n\n'})
+    repo.commit()
+    assert repo.report("HEAD~1")["growth"]["bytes"] == 1
+    assert repo.affected("--files", "heavy.h") == ["x/v.c"]
+
+
+@posix_only
+def test_a_file_that_changes_with_its_link_has_the_links_readers(repo):
+    repo.commit({"a.h": "", "n/a.h": Link("../a.h"), "n/u.c": '#include "a.h"\n'})
+    report = repo.report("--files", "a.h", "n/a.h")
+    assert ([change["units"] for change in report["changes"]], report["blind_spots"]) == ([1, 1], [])

@@ -1,5 +1,6 @@
 """The head's graph is made from the base's. It must give what two graphs made from scratch give."""
 
+import os
 import random
 import tempfile
 from unittest import mock
@@ -24,11 +25,13 @@ TEXT = st.lists(st.sampled_from(LINES), max_size=4).map("".join)
 CONTENTS = st.one_of(TEXT, TEXT, TEXT, TEXT, st.none(), st.sampled_from([Link("../include/a.h"), Link("b.h")]))
 
 
-def reads(repo, revision):
-    graph = impact_check.include_graph(f"{revision}..{revision}", repository=repo.path, cache=False)
+def reads(repo):
+    """For each unit, the size of each file that it reads, under any name."""
+    graph = impact_check.include_graph("HEAD..HEAD", repository=repo.path, cache=False)
+    real = {path: os.path.realpath(repo.path / path) if (repo.path / path).exists() else path for path in graph}
     units = [path for path, is_unit in graph.nodes(data="unit") if is_unit]
     return {
-        unit: {path: graph.nodes[path]["bytes"] for path in {unit, *networkx.descendants(graph, unit)}}
+        unit: {real[path]: graph.nodes[path]["bytes"] for path in {unit, *networkx.descendants(graph, unit)}}
         for unit in units
     }
 
@@ -43,8 +46,9 @@ def test_growth_is_the_difference_of_two_whole_graphs(base, change):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         repo = Repo(folder)
         repo.commit(base | {POLICY: "sources: {exclude: [vendor]}"})
+        before = reads(repo)
         repo.commit(change)
-        before, after, report = reads(repo, "HEAD~1"), reads(repo, "HEAD"), repo.report("HEAD~1")
+        after, report = reads(repo), repo.report("HEAD~1")
     old_name = {one["path"]: one["old_path"] for one in report["changes"] if "old_path" in one}
     pairs = {unit: (before[old], after[unit]) for unit in after if (old := old_name.get(unit, unit)) in before}
     assert report["growth"]["bytes"] == sum(sum(new.values()) - sum(old.values()) for old, new in pairs.values())

@@ -15,7 +15,7 @@ _INNER_LINES = 100
 
 
 def blame(gains: Gains, head: Graph, units: BitMap) -> list[Blame]:
-    frozen = cache(lambda file: FrozenBitMap(gains.gained[file]))
+    frozen = cache(lambda file: FrozenBitMap(gains.new_text[file]))
 
     @cache
     def load(target: str) -> Counter[FrozenBitMap]:

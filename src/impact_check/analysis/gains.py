@@ -1,6 +1,6 @@
 """What some roots read at the head that they did not at the base, and which added includes bring it."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from pyroaring import BitMap
@@ -18,6 +18,7 @@ class Gains:
         """A root that is on both sides has the same number on both."""
         self._base, self._head, self._renamed = base, head, renamed
         self._old_names = {new: old for old, new in renamed.items()}
+        self._linked = {name: names for names in head.linked() for name in names}
         self._hops: dict[str, dict[str, Hop]] = {}
         self.after: Reach = head.reach(roots)
         same = old_roots == roots and head.covers(base) and base.covers(head)
@@ -25,6 +26,10 @@ class Gains:
 
     def old_name(self, path: str) -> str:
         return self._old_names.get(path, path)
+
+    def names(self, path: str) -> Sequence[str]:
+        """The file that holds the text, and then the links to it."""
+        return self._linked.get(path, (path,))
 
     def readers_before(self, path: str) -> BitMap:
         """Of a file as the head names it."""
@@ -37,6 +42,14 @@ class Gains:
             return {}
         pairs = ((path, readers - self.readers_before(path)) for path, readers in self.after.readers.items())
         return {path: readers for path, readers in pairs if readers}
+
+    @cached_property
+    def new_text(self) -> dict[str, BitMap]:
+        """The same, without the readers that had the file under another name."""
+        return self.gained | {
+            path: self.gained[path].difference(*map(self.readers_before, self._linked[path]))
+            for path in self.gained.keys() & self._linked.keys()
+        }
 
     def added_edges(self) -> Iterator[tuple[str, str]]:
         if self.before is self.after:
@@ -59,4 +72,6 @@ class Gains:
     def hop(self, path: str, target: str) -> Hop:
         if path not in self._hops:
             self._hops[path] = {hop.target: hop for hop in reversed(self._head.hops(path, likely=True))}
-        return self._hops[path].get(target) or Hop(path, target)
+        if hop := self._hops[path].get(target):
+            return hop
+        return next(iter(self._head.chain(path, target, likely=True)), Hop(path, target))

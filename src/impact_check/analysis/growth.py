@@ -1,5 +1,6 @@
 """What a change adds to every later build."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from operator import mul
 
@@ -9,7 +10,7 @@ from impact_check.analysis.blame import blame
 from impact_check.analysis.gains import Gains
 from impact_check.analysis.rebuild import Side, new_names
 from impact_check.model.change import Change
-from impact_check.model.graph import Graph, Reach
+from impact_check.model.graph import Graph, Reach, Readers
 from impact_check.model.impact import Growth, OwnText
 from impact_check.model.paths import Matcher
 
@@ -37,10 +38,10 @@ class GrowthMeter:
             grown = sum(file.bytes for file in text)
         else:
             grown = weigh(head, gains.after, units) - weigh(base, gains.before, units)
-        gainers = BitMap.union(BitMap(), *gains.gained.values()) & units
+        gainers = BitMap.union(BitMap(), *gains.new_text.values()) & units
         spared = BitMap()
         if grown <= 0:  # Splitting a header gives its readers one more, and may well leave them better off.
-            older = (readers for path, readers in gains.gained.items() if path in base.files or path not in head.files)
+            older = (some for path, some in gains.new_text.items() if path in base.files or path not in head.files)
             spared = gainers.difference(BitMap(), *older)
         total = self._base_weight(part, grown) if grown else 0
         share = 100 * grown / total if total else 100.0 * bool(grown)
@@ -50,11 +51,12 @@ class GrowthMeter:
 
     def _own_text(self, units: BitMap) -> list[OwnText]:
         gains, base, head = self._gains, self._base.graph, self._head.graph
-        found = []
-        for path in self._edited:
-            longer = head.size(path) - base.size(gains.old_name(path))
-            if longer and (readers := len(gains.after.readers[path] & gains.readers_before(path) & units)):
-                found.append(OwnText(path, longer * readers, readers))
+        found, counted = [], defaultdict[str, BitMap](BitMap)
+        for path in sorted(self._edited, key=lambda path: (head.is_link(path), path)):
+            longer, file = head.size(path) - base.size(gains.old_name(path)), gains.names(path)[0]
+            if longer and (readers := gains.after.readers[path] & gains.readers_before(path) & units - counted[file]):
+                counted[file] |= readers
+                found.append(OwnText(path, longer * len(readers), len(readers)))
         return sorted(found, key=lambda file: (-abs(file.bytes), file.path))
 
     def _base_weight(self, part: Matcher | None, grown: int) -> int:
@@ -89,4 +91,13 @@ def weigh(graph: Graph, reach: Reach, units: BitMap) -> int:
     readers = reach.readers
     counts = map(units.intersection_cardinality, readers.values())
     alone = [path for path, number in readers.roots.items() if number in units and path not in readers]
-    return sum(map(mul, graph.sizes(readers), counts)) + sum(graph.sizes(alone))
+    return sum(map(mul, graph.sizes(readers), counts)) + sum(graph.sizes(alone)) - _read_twice(graph, readers, units)
+
+
+def _read_twice(graph: Graph, readers: Readers, units: BitMap) -> int:
+    """The bytes of the files that a unit reads again under another name."""
+    total = 0
+    for names in graph.linked():
+        if len(some := [readers[name] & units for name in names if name in readers or name in readers.roots]) > 1:
+            total += max(graph.sizes(names)) * (sum(map(len, some)) - len(BitMap.union(*some)))
+    return total

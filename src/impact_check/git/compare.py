@@ -40,7 +40,7 @@ def _compare(
         renames = parse_diff(repository.run(*command, *RENAMES, "--diff-filter=R", "--"))
         changes = pair_renames(changes, renames)
 
-    untracked = finish_untracked(head is Uncommitted.WORKING_TREE)
+    untracked = finish_untracked(new.files, head is Uncommitted.WORKING_TREE)
     # What either side tracks is not the same on both, whatever lies on disk.
     ambient = frozenset(p for p in untracked.ambient if p not in old.files and p not in new.files)
     loose_links = {path: target for path, target in untracked.links.items() if path in ambient}

@@ -1,14 +1,14 @@
 """What only the working tree knows: the contents of edited files, and the untracked ones."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from msgspec import Struct, structs
 
 from impact_check.git import disk
 from impact_check.git.listing import ABSENT, LINK, SUBMODULE, Difference, Entry
 from impact_check.git.repository import Repository, decode, encode
-from impact_check.model.paths import BUILD_PRODUCTS, folder_of, from_root, name_of
+from impact_check.model.paths import BUILD_PRODUCTS, folder_of, from_root, is_header, is_source, name_of
 
 _BUILD_MARKERS = {"CMakeCache.txt", "build.ninja", "compile_commands.json", "config.status"}
 _MAX_NAMED = 100  # on one command line
@@ -60,15 +60,15 @@ def link_text(root: str, path: str) -> str:
     return decode(disk.read_file(root, path) or b"")
 
 
-def start_untracked(repository: Repository) -> Callable[[bool], Untracked]:
-    """The result takes whether untracked files can be new ones, as they can in the working tree."""
+def start_untracked(repository: Repository) -> Callable[[Iterable[str], bool], Untracked]:
+    """The result takes the tracked files, and whether others can be new ones, as they can in the working tree."""
     listing = repository.start("ls-files", "-z", "--others")
 
-    def finish(may_be_new: bool) -> Untracked:
+    def finish(tracked: Iterable[str], may_be_new: bool) -> Untracked:
         paths = _includable(listing())
         fresh: frozenset[str] = frozenset()
         if paths and may_be_new:
-            built = tuple({folder_of(path) for path in paths if name_of(path) in _BUILD_MARKERS} - {""})
+            built = _build_folders(paths, tracked)
             fresh = _unignored(repository, frozenset(path for path in paths if not path.startswith(built)))
         root = repository.root
         links = {
@@ -79,6 +79,15 @@ def start_untracked(repository: Repository) -> Callable[[bool], Untracked]:
         return Untracked(fresh, paths - fresh, links)
 
     return finish
+
+
+def _build_folders(untracked: Iterable[str], tracked: Iterable[str]) -> tuple[str, ...]:
+    """A folder of tracked sources is not one, although editors want a link to the compile database there."""
+    marked = tuple({folder_of(path) for path in untracked if name_of(path) in _BUILD_MARKERS} - {""})
+    code = (
+        [path for path in tracked if path.startswith(marked) and (is_source(path) or is_header(path))] if marked else []
+    )
+    return tuple(folder for folder in marked if not any(path.startswith(folder) for path in code))
 
 
 def _unignored(repository: Repository, paths: frozenset[str]) -> frozenset[str]:

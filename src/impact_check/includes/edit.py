@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from impact_check.includes.standard import STANDARD_HEADERS
 from impact_check.includes.tree import SourceTree
@@ -10,12 +10,13 @@ from impact_check.model.paths import name_of
 
 
 class Edit(Struct, frozen=True):
-    paths: set[str] = field(default_factory=set)  # the touched files, and the links to them
-    names: set[str] = field(default_factory=set)  # of the files that came or went
-    rewired: set[str] = field(default_factory=set)  # the files whose written includes may lead elsewhere
+    paths: set[str]  # the touched files, and the links to them
+    names: set[str]  # of the files that came or went
+    rewired: set[str]  # the files whose written includes may lead elsewhere
 
 
 def compare_trees(old: SourceTree, new: SourceTree, touched: Collection[str], *, built: bool) -> Edit:
+    """As far as the trees are scanned so far."""
     paths = {
         *touched,
         *(alias for path in touched for side in (old, new) for alias in side.links.aliases.get(path, ())),

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from msgspec import Struct
+from msgspec import Struct, structs
 from pyroaring import BitMap, FrozenBitMap
 
 from impact_check.includes.computed import Definitions, Value
@@ -35,7 +35,8 @@ def expand(views: Views) -> Expansions:
     valued: set[tuple[str, str]] = set()
     pending, first_round = BitMap(range(len(roots))), True
     while pending:
-        readers = scope.readers({roots[number]: number for number in pending})
+        numbers = {roots[number]: number for number in pending}
+        readers, likely_readers = scope.readers(numbers), views.reach(numbers).readers
         definitions.read(readers)
         again, new = BitMap(), defaultdict[str, list[Implied]](list)
         for path, include in computed_includes(tree):
@@ -48,10 +49,15 @@ def expand(views: Views) -> Expansions:
             valued.update([(path, include)] if having else [])
             for implied, part, targets in _edges(views, readers, path, include, values):
                 # A value that all the file's readers share is an edge from the file; any other, from each root.
-                for holder in [path] if first_round and part == some else map(roots.__getitem__, part):
-                    if implied not in known[holder] and implied not in known[path]:
-                        known[holder].add(implied)
-                        new[holder].append(implied)
+                if first_round and part == some:
+                    placed = [(path, implied)]
+                else:
+                    sure, doubtful = likely_readers[path], structs.replace(implied, likely=False)
+                    placed = [(roots[number], implied if number in sure else doubtful) for number in part]
+                for holder, edge in placed:
+                    if edge not in known[holder] and implied not in known[path]:
+                        known[holder].add(edge)
+                        new[holder].append(edge)
                         again.update(*(part - readers[target] for target in targets), [])
         views.imply(new)
         pending, first_round = again, False

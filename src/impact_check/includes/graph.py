@@ -41,11 +41,10 @@ class IncludeGraph:
         self._memory = Memory(views)
         self._held_sizes: dict[str, int] | None = None  # set if some edits are held back
         self._twin = twin if twin and twin.tree.snapshot.links == self.tree.snapshot.links else None
-        edit = compare_trees(self._twin.tree, self.tree, touched, built=bool(views.build)) if self._twin else Edit()
-        self._differing = set(edit.rewired)
-        self._expansions = self._expand(edit) if computed_includes(self.tree) else Expansions()
+        self._expansions = self._expand(touched) if computed_includes(self.tree) else Expansions()
+        self._differing: set[str] = set()
         if self._twin:
-            self._borrow_from(self._twin)
+            self._borrow_from(self._twin, touched)
 
     def updated(self, snapshot: Snapshot, touched: Collection[str]) -> "IncludeGraph":
         """The graph of a snapshot that differs from this one's only in the touched paths."""
@@ -126,6 +125,9 @@ class IncludeGraph:
     def aliases(self, path: str) -> list[str]:
         return self.tree.links.aliases.get(path, [])
 
+    def linked(self) -> list[list[str]]:
+        return [[path, *links] for path, links in self.tree.links.aliases.items() if not self.is_link(path)]
+
     def covers(self, other: "IncludeGraph") -> bool:
         if self._twin is not other and other._twin is not self:
             return self is other
@@ -170,15 +172,14 @@ class IncludeGraph:
     def remembered(self, name: str, compute: Callable[[], int]) -> int:
         return self._memory.figure(name, compute) if self._held_sizes is None else compute()
 
-    def _expand(self, edit: Edit) -> Expansions:
-        cache, key = self.tree.scanner.cache, self._memory.key("macros")
-        known = cache.get(key, Expansions)
-        if found := known or self._inherited_expansions(edit) or self._expanded_aside():
+    def _expand(self, touched: Collection[str]) -> Expansions:
+        known = self._memory.expansions()
+        if found := known or self._inherited_expansions(touched) or self._expanded_aside():
             self._views.imply(found.implied)
         else:
             found = expand(self._views)
         if not known:
-            cache.put(key, found)
+            self._memory.keep(found)
         return found
 
     def _expanded_aside(self) -> Expansions | None:
@@ -194,11 +195,11 @@ class IncludeGraph:
             return None
         return beside(quietly, (self._twin or self)._views.guessing.written_includers)
 
-    def _inherited_expansions(self, edit: Edit) -> Expansions | None:
+    def _inherited_expansions(self, touched: Collection[str]) -> Expansions | None:
         """The twin's, if nothing that they rest on has changed."""
         if not self._twin:
             return None
-        known = self._twin._expansions
+        known, edit = self._twin._expansions, self._edit_from(self._twin, touched)
         if known.files & edit.rewired or known.names & edit.names:
             return None
         edited = known.files & edit.paths
@@ -206,13 +207,16 @@ class IncludeGraph:
             return None
         return known if not (edit.rewired or edit.names) or Scope(self._views).identity == known.scope else None
 
-    def _borrow_from(self, twin: "IncludeGraph") -> None:
+    def _edit_from(self, twin: "IncludeGraph", touched: Collection[str]) -> Edit:
+        return compare_trees(twin.tree, self.tree, touched, built=bool(self._views.build))
+
+    def _borrow_from(self, twin: "IncludeGraph", touched: Collection[str]) -> None:
         # What only this side includes has not changed for that, so the twin must be able to answer for it.
         if len(self.tree.records) != len(twin.tree.records) or self.tree.users is not twin.tree.users:
             twin._views.learn(self.tree.records.keys() - twin.tree.records.keys())
         same_files = self.tree.by_name is twin.tree.by_name
         mine, theirs = self._views.implied, twin._views.implied
-        self._differing.update(
+        self._differing = self._edit_from(twin, touched).rewired.union(
             path
             for path in mine.keys() | theirs.keys()
             if not same_files or set(mine.get(path, ())) != set(theirs.get(path, ()))

@@ -1,7 +1,7 @@
 """Resolves includes with no build to ask: a candidate is any file whose path ends in the spelling."""
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Collection
 from functools import partial
 
 from impact_check.includes.resolve import (
@@ -24,7 +24,7 @@ _Views = dict[str, list[tuple[str, str]]]  # folder: the candidates in view of i
 
 
 class GuessingResolver(Resolver):
-    def __init__(self, tree: SourceTree, searched: Container[str] = ()) -> None:
+    def __init__(self, tree: SourceTree, searched: Collection[str] = ()) -> None:
         """`searched` are the folders that a build has on any search path."""
         super().__init__(tree)
         self._searched = searched
@@ -39,24 +39,31 @@ class GuessingResolver(Resolver):
 
         roots, others = self.candidates(name)
         standard = name.spelling in STANDARD_HEADERS
-        if len(roots) == 1 and not standard and not others:
+        favoured = self._favoured(roots, name)
+        if len(roots) == len(favoured) == 1 and not standard and not others:
             return Reading((*roots,), SURE, *roots)
-        favoured = {path: root for path, root in roots.items() if root in self._searched} or roots
         fallback = next(iter(favoured)) if len(favoured) == 1 else None
-        if standard or not roots:
+        if standard or not favoured:
             made = [path for path in others if path in self.tree.snapshot.ambient]
             fallback = self._template(name) or (made[0] if len(made) == 1 and not standard else external(name))
             others.append(external(name))
         choices = len(roots) + standard + len(self._inputs(name))
-        doubt = AMBIGUOUS if choices > 1 else SURE if roots else DOUBTFUL
+        doubt = AMBIGUOUS if choices > 1 else SURE if favoured else DOUBTFUL
 
         likely = fallback
-        if roots and (standard or len(roots) > 1):
+        if favoured and (standard or len(favoured) > 1):
             views = _views(favoured, only_include_folders=standard and not name.quoted)
             likely = _nearest(views, fallback, "")
             name.scopes = tuple(folder for folder, seen in views.items() if seen[1:] or seen[0][0] != likely)
             name.in_scope = partial(_nearest, views, fallback) if name.scopes else None
         return Reading((*roots, *others), doubt, likely)
+
+    def _favoured(self, roots: dict[str, str], name: Name) -> dict[str, str]:
+        """The candidates on a build's search paths. If it has none, a bare `<name>` is the system's."""
+        if not self._searched:
+            return roots
+        on_path = {path: root for path, root in roots.items() if root in self._searched}
+        return on_path or (roots if name.quoted or "/" in name.spelling else {})
 
     def _search_next(self, includer: str, name: Name) -> Reading:
         roots, others = self.candidates(name)

@@ -1,9 +1,10 @@
 """What is worth keeping about one graph between runs, under a key that stands for all that it is made from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 from impact_check.cache import digest
+from impact_check.includes.expansion import Expansions
 from impact_check.includes.views import Views
 
 
@@ -14,16 +15,29 @@ class Memory:
 
     def figure(self, name: str, compute: Callable[[], int]) -> int:
         if name not in self._figures:
-            key = self.key(f"figure-{digest(name)[:12]}")
+            key = f"figure-{digest(name, self._tracked, self._untracked())}"
             if (figure := self._cache.get(key, int)) is None:
                 self._cache.put(key, figure := compute())
             self._figures[name] = figure
         return self._figures[name]
 
-    def key(self, kind: str) -> str:
+    def expansions(self) -> Expansions | None:
+        untracked, found = self._cache.get(self._macros_key, tuple[str, Expansions]) or ("", None)
+        return found if found and untracked == self._untracked(found.names) else None
+
+    def keep(self, found: Expansions) -> None:
+        self._cache.put(self._macros_key, (self._untracked(found.names), found))
+
+    def _untracked(self, names: Collection[str] = ()) -> str:
+        """The state of the untracked files that are included, or that the names may lead to."""
         tree = self._views.tree
-        untracked = [sorted(tree.blobs(some).items()) for some in (tree.snapshot.fresh, tree.snapshot.ambient)]
-        return f"{kind}-{digest(self._tracked, repr(untracked))}"
+        tree.scan_named(names)
+        return digest(repr([sorted(tree.blobs(some).items()) for some in (tree.snapshot.fresh, tree.snapshot.ambient)]))
+
+    @property
+    def _macros_key(self) -> str:
+        """Which untracked files matter is known only from the entry, so it holds their state itself."""
+        return f"macros-{digest(self._tracked, *sorted(self._views.tree.snapshot.fresh))}"
 
     @cached_property
     def _tracked(self) -> str:

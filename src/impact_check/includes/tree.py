@@ -103,7 +103,10 @@ class SourceTree:
 
     def require(self, includes: Iterable[str]) -> None:
         """Scans what includes that stand in no file may name: forced ones, and the values of macros."""
-        self.scan(self._namesakes({named_by(include) for include in includes}))
+        self.scan_named({named_by(include) for include in includes})
+
+    def scan_named(self, names: Collection[str]) -> None:
+        self.scan(self._namesakes(names))
 
     def scan(self, paths: list[str]) -> None:
         self._scan(paths, {})

@@ -87,7 +87,7 @@ class Views:
             find_dependents(view, starts, some, by_name=by_name and view is self.guessing)
             for view, some in self.split(roots, every_search=True)
         ]
-        if len(parts) == 1 and starts == aliases.keys():
+        if len(parts) == 1 and not any(names[1:] for names in aliases.values()):
             return parts[0]
 
         def readers() -> Readers:

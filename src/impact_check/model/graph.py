@@ -133,6 +133,9 @@ class Graph(Protocol):
     def aliases(self, path: str) -> Sequence[str]:
         """The symbolic links through which the file can be read."""
 
+    def linked(self) -> list[list[str]]:
+        """For each file that has symbolic links: all its names. A unit that reads several pays for one."""
+
     def covers(self, other: Self) -> bool:
         """True only if this graph has every edge that the other has. False where that is hard to tell."""
 

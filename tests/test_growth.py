@@ -39,6 +39,11 @@ def test_a_line_is_priced_net_of_what_its_units_already_read(repo):
     assert [(hop["path"], hop["line"]) for hop in report["findings"][0]["chain"]] == [("a.c", 1), ("core.h", 2)]
 
 
+def test_a_line_names_the_file_further_down_that_is_most_of_its_price(repo):
+    grow(repo, {"thin.h": LINE, "b.c": FILES["b.c"] + '#include "thin.h"\n'})
+    assert '#include "thin.h" adds 1.0 kB in 1 unit, mostly big.h' in repo.run("HEAD~1").out
+
+
 def test_a_redundant_include_costs_nothing(repo):
     report = grow(repo, {"c.c": FILES["c.c"] + LINE, "b.c": FILES["b.c"] * 2})
     assert (prices(report), report["growth"]["units"]) == ([], 0)

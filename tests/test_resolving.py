@@ -178,3 +178,29 @@ def test_a_file_that_changes_with_its_link_has_the_links_readers(repo):
     repo.commit({"a.h": "", "n/a.h": Link("../a.h"), "n/u.c": '#include "a.h"\n'})
     report = repo.report("--files", "a.h", "n/a.h")
     assert ([change["units"] for change in report["changes"]], report["blind_spots"]) == ([1, 1], [])
+
+
+@pytest.mark.parametrize(
+    ("source", "header"),
+    [("api/a.proto", "api/a.pb.h"), ("a.fbs", "a_generated.h"), ("parse.y", "parse.tab.h"), ("Main.ui", "ui_Main.h")],
+)
+def test_the_products_of_common_generators_need_no_setting(repo, source, header):
+    repo.commit({source: 'import "base.proto";\n', "base.proto": "", "u.c": f'#include "{header}"\n', "v.c": ""})
+    assert repo.affected("--files", source) == repo.affected("--files", "base.proto") == ["u.c"]
+
+
+NAMESAKES = {"one/x.h": "", "two/x.h": "", "one/x.c": '#include "x.h"\n', "big.h": ""}
+NAMESAKES |= {"one/all.h": "#include <x.h>\n", "two/all.h": ""} | {f"t{n}.c": "#include <all.h>\n" for n in range(3)}
+
+
+def test_the_ambiguous_name_that_decides_is_the_one_that_is_named(repo):
+    repo.commit(NAMESAKES)
+    assert repo.report("--files", "two/x.h")["rebuild"]["ambiguous_names"] == ["<x.h>"]
+
+
+def test_units_that_growth_leaves_out_for_an_ambiguous_name_are_a_blind_spot(repo):
+    repo.commit(NAMESAKES)
+    repo.write({"one/x.h": "int x;\n"})
+    assert spots(repo) == {}
+    repo.write({"one/x.h": '#include "big.h"\n'})
+    assert "Growth leaves out 3 units" in spots(repo)["one/x.h"]

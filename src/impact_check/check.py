@@ -176,7 +176,7 @@ def _report(measurement: Measurement, findings: list[Finding], warnings: list[st
         changes=[ChangedFile(c.path, c.status, len(some), c.old_path) for c, some in rebuilt.by_change.items()],
         components=list(summarise_components(policy, impact)),
         findings=findings,
-        blind_spots=measurement.blind_spots,
+        blind_spots=sorted([*measurement.blind_spots, *impact.unpriced()]),
         warnings=warnings,
         policy=policy.name,
         waive_by=policy.rules.waive_by,

@@ -17,11 +17,19 @@ _INNER_LINES = 100
 def blame(gains: Gains, head: Graph, units: BitMap) -> list[Blame]:
     frozen = cache(lambda file: FrozenBitMap(gains.new_text[file]))
 
+    def below(target: str) -> dict[str, int]:
+        files = gains.below(target, gains.gained)
+        return dict(zip(files, head.sizes(files), strict=True))
+
+    def mostly(target: str, readers: BitMap, cost: int) -> str | None:
+        costs = {file: size * readers.intersection_cardinality(frozen(file)) for file, size in below(target).items()}
+        return next((file for file in costs if 2 * costs[file] > cost and file != target), None)
+
     @cache
     def load(target: str) -> Counter[FrozenBitMap]:
         """The bytes below a header, by the units that they are new to."""
-        files, sizes = gains.below(target, gains.gained), Counter[FrozenBitMap]()
-        for file, size in zip(files, head.sizes(files), strict=True):
+        sizes = Counter[FrozenBitMap]()
+        for file, size in below(target).items():
             sizes[frozen(file)] += size
         return sizes
 
@@ -48,5 +56,6 @@ def blame(gains: Gains, head: Graph, units: BitMap) -> list[Blame]:
         hop = gains.hop(path, target)
         chain = (*head.chain(head.units[readers.min()], path, likely=True), hop) if rank < CHAINS else ()
         shared = claims[target] > gains.gained[target].intersection_cardinality(units)
-        blames.append(Blame(hop, cost, len(readers), shared, chain))
+        heaviest = mostly(target, readers, cost) if rank < CHAINS else None
+        blames.append(Blame(hop, cost, len(readers), shared, chain, heaviest))
     return blames

@@ -1,6 +1,6 @@
 """The impact of a change: the answers that a policy asks for, each worked out when it is first needed."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 from pyroaring import BitMap
@@ -9,10 +9,13 @@ from impact_check.analysis.dependencies import find_cycles, find_dependencies
 from impact_check.analysis.growth import GrowthMeter
 from impact_check.analysis.rebuild import Rebuilt, Side, new_names
 from impact_check.analysis.spread import trace_spread
-from impact_check.model.change import Change
+from impact_check.model import words
+from impact_check.model.change import BlindSpot, Change
 from impact_check.model.graph import Chain
 from impact_check.model.impact import Dependency, Growth, Spread
 from impact_check.model.paths import Matcher
+
+_NEGLIGIBLE = 0.1
 
 
 class ChangeImpact:
@@ -76,6 +79,19 @@ class ChangeImpact:
         if part not in self._growth:
             self._growth[part] = self._meter.measure(part)
         return self._growth[part]
+
+    def unpriced(self) -> Iterator[BlindSpot]:
+        """The files that gain an include, and that many units may read without being likely to."""
+        for change in self.changes if self.rebuild.ambiguous and self.base.graph is not self.head.graph else ():
+            if not (doubtful := self.rebuild.by_change[change] & self.rebuild.ambiguous):
+                continue
+            priced, old = self._meter.reach.readers[change.path], change.old_path or change.path
+            gains = change.status != "added" and self.head.graph.targets(change.path) - self.base.graph.targets(old)
+            if gains and (left_out := len(doubtful - priced)) > len(priced) * _NEGLIGIBLE:
+                message = (
+                    f"Growth leaves out {words.count(left_out, 'unit')} that may read it through an ambiguous name."
+                )
+                yield BlindSpot(change.path, f"{message} A compile database would tell.", "unpriced")
 
     def new_dependencies(self, source: Matcher, target: Matcher) -> list[Dependency]:
         return find_dependencies(self.base.graph, self.head.graph, self.changes, source, target)

@@ -149,8 +149,8 @@ class SourceTree:
 
     def _by_product(self, paths: Iterable[str]) -> Index:
         index = defaultdict(list)
-        for path in paths if self.layout.generated else filter(generated.is_template, paths):
-            for product in generated.products(path, self.layout):
+        for path in paths if self.layout.generated else filter(generated.is_input, paths):
+            for product in set(generated.products(path, self.layout)):
                 index[product.lower()].append(path)
         return index
 
@@ -184,7 +184,7 @@ class SourceTree:
         records.update({link: records[target] if target else "0" for link, target in linked.items()})
         for target in set(filter(None, linked.values())).intersection(self.records):
             del records[target]
-        inputs = {path for matches, _ in self.layout.generated for path in filter(matches, records.keys() - linked)}
+        inputs = generated.may_import(records, self.layout).difference(linked)
         for path, contents in self.scanner.blobs.read({path: self.files[path] for path in inputs}):
             records[path] = "\n".join([records[path], *generated.imports(contents)])
         return records

@@ -21,7 +21,10 @@ def find_dependents(view: View, paths: Collection[str], roots: Mapping[str, int]
     settled = _spread(paths, edges.all, groups) if groups else above
     uses = Counter[str]()
     for group in groups:
-        uses[edges.groups[group]] += len(edges.all[group]) * (not settled.issuperset(edges.all[group]))
+        written, candidates = edges.groups[group]
+        # Every doubtful way to the paths passes a name that has a candidate among the settled files.
+        if not settled.isdisjoint(candidates) and not settled.issuperset(edges.all[group]):
+            uses[written] += len(edges.all[group])
 
     def numbers(files: set[str]) -> BitMap:
         return BitMap(list(map(roots.__getitem__, roots.keys() & files)))
@@ -29,7 +32,7 @@ def find_dependents(view: View, paths: Collection[str], roots: Mapping[str, int]
     def readers() -> Readers:
         return find_readers({node: edges.all[node] for node in edges.all.keys() & above}, roots)
 
-    result = Dependents(readers, above, numbers(_spread(paths, edges.sure, set())), numbers(settled), +uses)
+    result = Dependents(readers, above, numbers(_spread(paths, edges.sure, set())), numbers(settled), uses)
     result.includers = {path: edges.files_including(path) for path in paths}
     # With one included file among the paths, whatever else is above them reads that file.
     included = edges.all.keys() & paths
@@ -59,7 +62,7 @@ class Incoming:
         self._resolver, self._tree = view.resolver, view.tree
         self.all: Index = defaultdict(list)
         self.sure: Index = defaultdict(list)
-        self.groups: dict[str, str] = {}  # node: the name as written
+        self.groups: dict[str, tuple[str, tuple[str, ...]]] = {}  # node: the name as written, and its candidates
         self._unresolved = self._tree.spellings.copy() if within is None else {}
         users: Index = defaultdict(list)
         for path in within or ():
@@ -94,7 +97,7 @@ class Incoming:
     def _link(self, include: str, reading: Reading, includers: list[str]) -> None:
         if reading.doubt == AMBIGUOUS:
             group = f"\0{len(self.groups)}"
-            self.groups[group], self.all[group], includers = include[1:], includers, [group]
+            self.groups[group], self.all[group], includers = (include[1:], reading.targets), includers, [group]
         for target in reading.targets:
             self.all[target] += includers
             if reading.doubt == SURE and include[0] == ALWAYS:

@@ -20,12 +20,14 @@ class Blame(Struct, frozen=True):
     units: int
     shared: bool  # another added line brings in some of the same bytes
     chain: Chain
+    mostly: str | None = None  # a file further down that is most of the bytes
 
     @property
     def price(self) -> str:
         cost = f"adds {words.size(self.bytes, '')} in" if self.bytes else "is new to"
         shared = " (overlaps another line)" if self.shared else ""
-        return f"{self.include.text or self.include.target} {cost} {words.count(self.units, 'unit')}{shared}"
+        mostly = f", mostly {self.mostly}" if self.mostly else ""
+        return f"{self.include.text or self.include.target} {cost} {words.count(self.units, 'unit')}{mostly}{shared}"
 
 
 class OwnText(Struct, frozen=True):

@@ -116,7 +116,8 @@ def write(draft: Draft) -> str:
         lines += [f"  include_dirs: [{', '.join(map(_scalar, draft.include_dirs))}]"]
     elif draft.doubtful_dirs:
         lines += [
-            "  # Some names match several files, and all of them count. Name the folder that wins in every build:"
+            "  # Some names match several files, and all of them count. List a folder only if it wins for every unit:",
+            "  # its files then hide their namesakes. These often win, but not always, so a compile database is safer.",
         ]
         lines += [f"  # include_dirs: [{', '.join(map(_scalar, draft.doubtful_dirs))}]"]
     return "\n".join(lines) + "\n"

@@ -54,7 +54,7 @@ def idle_rules(policy: Policy, impact: Impact, today: date, offers: Sequence[tup
     gates = [rules.rebuild, *(one.rebuild for one in rules.overrides), *(one.rebuild for one in rules.components)]
     limits = [limit for gate in gates if gate for level in (gate.warn, gate.fail) if level for limit in level.each]
     if any(limit.measure == "seconds" for limit in limits) and impact.seconds(impact.rebuilt([])) is None:
-        yield "Limits on compile time were not checked: they need a .ninja_log beside the compile database."
+        yield "Limits on compile time were not checked: they need a build's times in a .ninja_log beside the database."
 
 
 def summarise_components(policy: Policy, impact: Impact) -> Iterator[Component]:

@@ -138,6 +138,15 @@ def test_a_forbidden_dependency_through_another_folder_names_the_line_and_the_ch
     assert "Stay light." in result.out
 
 
+@posix_only
+@pytest.mark.parametrize("also", [{}, {"link.h": Link("src/x.h")}])
+def test_old_debt_that_comes_into_use_and_stray_files_break_no_rule(repo, also):
+    repo.commit(LAYERS | {POLICY: FORBID, "api/table.inc": "#include <iostream>\n"})
+    repo.commit({"src/x.h": '#include "api/table.inc"\n'} | also)
+    repo.write({"api/draft/b.h": '#include <iostream>\n#include "c.h"\n', "api/draft/c.h": '#include "b.h"\n'})
+    assert places(repo.report("HEAD~1")) == []
+
+
 def test_another_edge_in_an_old_cycle_passes(repo):
     repo.commit(
         {POLICY: "new_cycles: fail", "a.h": '#include "b.h"\n', "b.h": '#include "c.h"\n', "c.h": '#include "a.h"\n'}

@@ -1,7 +1,7 @@
 """Dependencies and cycles that the head has and the base did not."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cache
 
 from pyroaring import BitMap
@@ -24,6 +24,12 @@ def _gains(base: Graph, head: Graph, files: Collection[str], renamed: dict[str, 
     return Gains(base, head, old_roots, roots, renamed)
 
 
+def _judged(paths: Iterable[str], base: Graph, head: Graph, changes: Sequence[Change]) -> set[str]:
+    """Those of the head, less the untracked files that nothing tracked includes."""
+    changed = {change.path for change in changes}
+    return {path for path in paths if path in head.files and (path in base.files or path in changed)}
+
+
 def find_dependencies(
     base: Graph, head: Graph, changes: Sequence[Change], source: Matcher, target: Matcher
 ) -> list[Dependency]:
@@ -31,7 +37,7 @@ def find_dependencies(
         return []
     # A file that moves into the rule's scope brings no old debt with it.
     renamed = {a: b for a, b in new_names(changes).items() if source(a) >= source(b) and target(a) >= target(b)}
-    ruled = dict.fromkeys(filter(source, head.files), 0)
+    ruled = dict.fromkeys(_judged(filter(source, head.files), base, head, changes), 0)
     files = sorted(ruled.keys() & head.dependents(head.rewired(base), ruled).files)
     gains = _gains(base, head, files, renamed)
     banned = set(filter(target, gains.gained))
@@ -58,15 +64,16 @@ def find_cycles(base: Graph, head: Graph, changes: Sequence[Change]) -> list[Cha
     """An added include whose two ends now reach each other, and did not before."""
     if base.covers(head):
         return []
-    gains = _gains(base, head, sorted(filter(head.files.__contains__, head.rewired(base))), new_names(changes))
+    gains = _gains(base, head, sorted(_judged(head.rewired(base), base, head, changes)), new_names(changes))
     cycle_before, cycle_after = _cycle_numbers(gains.before), _cycle_numbers(gains.after)
     cycles, named = [], Counter[int]()
     for path, target in gains.added_edges():
         ends = [cycle_before.get(gains.old_name(end), end) for end in (path, target)]
         if path != target and (cycle := cycle_after[path]) == cycle_after[target] and ends[0] != ends[1]:
             named[cycle] += 1
-            if named[cycle] <= _LINES_FOR_A_CYCLE:
-                cycles.append((gains.hop(path, target), *head.chain(target, path, likely=True)))
+            # With no way back, the cycle is only pieced together from different search paths.
+            if named[cycle] <= _LINES_FOR_A_CYCLE and (back := head.chain(target, path, likely=True)):
+                cycles.append((gains.hop(path, target), *back))
     return cycles
 
 

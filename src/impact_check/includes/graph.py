@@ -43,6 +43,9 @@ class IncludeGraph:
         self._twin = twin if twin and twin.tree.snapshot.links == self.tree.snapshot.links else None
         self._expansions = self._expand(touched) if computed_includes(self.tree) else Expansions()
         self._differing: set[str] = set()
+        # What only this side includes has not changed for that, so the twin must be able to answer for it.
+        if twin and (len(self.tree.records) != len(twin.tree.records) or self.tree.users is not twin.tree.users):
+            twin._views.learn(self.tree.records.keys() - twin.tree.records.keys())
         if self._twin:
             self._borrow_from(self._twin, touched)
 
@@ -211,9 +214,6 @@ class IncludeGraph:
         return compare_trees(twin.tree, self.tree, touched, built=bool(self._views.build))
 
     def _borrow_from(self, twin: "IncludeGraph", touched: Collection[str]) -> None:
-        # What only this side includes has not changed for that, so the twin must be able to answer for it.
-        if len(self.tree.records) != len(twin.tree.records) or self.tree.users is not twin.tree.users:
-            twin._views.learn(self.tree.records.keys() - twin.tree.records.keys())
         same_files = self.tree.by_name is twin.tree.by_name
         mine, theirs = self._views.implied, twin._views.implied
         self._differing = self._edit_from(twin, touched).rewired.union(

@@ -345,3 +345,80 @@ def test_a_staged_copy_stands_for_its_original_and_a_unit_yet_to_be_made_is_name
         ["a.c"],
         ["../out/later.c"],
     )
+
+
+@pytest.fixture
+def cmake(repo):
+    """Configures the project as it is now, and returns the option that names its database."""
+
+    def configure(*lines):
+        start = "cmake_minimum_required(VERSION 3.16)\nproject(demo CXX)\nset(CMAKE_EXPORT_COMPILE_COMMANDS ON)\n"
+        repo.write({"CMakeLists.txt": start + "\n".join(lines), ".gitignore": "build"})
+        subprocess.run(["cmake", "-S", ".", "-B", "build"], cwd=repo.path, check=True, capture_output=True)
+        return "--compile-commands=build"
+
+    return configure
+
+
+BIG = "//" + "x" * 997 + "\n"
+UNITY = "set(CMAKE_UNITY_BUILD ON)"
+
+
+@needs("cmake", "g++")
+def test_a_unity_file_is_in_the_component_of_its_sources_or_excluded_with_them(repo, cmake):
+    policy = "components: [{name: app, units: [app/**], growth: {fail: 500B}}]\nsources: {exclude: [vendor]}"
+    uses = '#include "../core.h"\n'
+    repo.write({POLICY: policy, "core.h": "", "big.h": BIG, "app/a.cpp": uses, "vendor/v.cpp": uses})
+    option = cmake(UNITY, "add_library(app app/a.cpp)", "add_library(vendor vendor/v.cpp)")
+    repo.commit()
+    repo.write({"core.h": '#include "big.h"\n'})
+    report = repo.report(option)
+    assert (report["verdict"], report["units_total"], report["components"][0]["units_total"]) == ("fail", 1, 1)
+
+
+@needs("cmake", "g++")
+@pytest.mark.parametrize("reconfigured", [False, True])
+def test_moving_and_adding_what_the_build_lists_is_no_growth(repo, cmake, reconfigured):
+    def configure(folder, sources):
+        return cmake(
+            f"include_directories({folder})",
+            "add_library(plain p.cpp)",
+            f"target_precompile_headers(plain PRIVATE {folder}/pch.h)",
+            UNITY,
+            f"add_library(unity {sources})",
+        )
+
+    uses = "#include <core.h>\n"
+    repo.write({"inc/core.h": BIG, "inc/pch.h": BIG * 2, "p.cpp": uses, "a.cpp": uses + BIG * 3})
+    option = configure("inc", "a.cpp")
+    repo.commit()
+    repo.git("mv", "inc", "include"), repo.git("mv", "a.cpp", "b.cpp")
+    repo.write({"new.cpp": "int n;\n" * 100})
+    if reconfigured:
+        configure("include", "b.cpp new.cpp")
+    repo.commit()
+    assert repo.report("HEAD~1", option)["growth"]["bytes"] == 0
+
+
+@needs("cmake", "g++")
+@pytest.mark.parametrize("rebuilt", [False, True])
+@pytest.mark.parametrize(("source", "line"), [("lib/core.h", "<lib/core.h>"), ("core.h.in", '"lib/core.h"')])
+def test_a_copied_or_filled_in_header_is_priced_as_its_source(repo, cmake, source, line, rebuilt):
+    lines = [f"configure_file({source} staged/lib/core.h)", "configure_file(lib/big.h staged/lib/big.h COPYONLY)"]
+    lines += ["add_library(app src/a.cpp)", "target_include_directories(app PRIVATE ${CMAKE_BINARY_DIR}/staged)"]
+    repo.write({source: "#include <algorithm>\n", "lib/big.h": BIG, "src/a.cpp": f"#include {line}\n"})
+    option = cmake(*lines)
+    repo.commit()
+    repo.commit({source: "#include <lib/big.h>\n"})
+    if rebuilt:
+        cmake(*lines)
+    [blamed] = repo.report("HEAD~1", option)["growth"]["includes"]
+    assert (blamed["path"], blamed["target"], blamed["bytes"]) == (source, "lib/big.h", len(BIG))
+
+
+@pytest.mark.parametrize(("reader", "code"), [("a.c", 1), ("b.c", 0)])
+def test_forbid_resolves_a_header_as_the_unit_that_reads_it_does(repo, reader, code):
+    files = {"a.c": "", "b.c": "", "api.h": "", reader: '#include "api.h"\n'}
+    repo.commit(FILES | files | {POLICY: "forbid: [{from: [api.h], to: [one/**]}]"})
+    repo.write({"api.h": "#include <x.h>\n"})
+    assert repo.run(database(repo, ("a.c", "gcc -Ione -c a.c"), ("b.c", "gcc -Itwo -c b.c"))).code == code

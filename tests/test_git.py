@@ -189,6 +189,23 @@ def test_a_submodule_bump(repo, tmp_path):
     assert (spot["path"], "not checked out" in spot["message"]) == ("lib", True)
 
 
+def test_a_moved_submodule_is_a_rename_of_its_files(repo, tmp_path):
+    library = Repo(tmp_path / "library")
+    library.commit({"x.h": "int x;\n", "gone.h": ""})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", library.path, "lib")
+    repo.commit({"a.c": "#include <x.h>\n"})
+    repo.git("mv", "lib", "ext")
+    Repo(repo.path / "ext").commit({"x.h": "long x;\n", "gone.h": None})
+    repo.commit()
+    report = repo.report("HEAD~1")
+    assert report == repo.report("HEAD~1", "--no-cache")
+    assert [(change["path"], change["status"]) for change in report["changes"][1:]] == [
+        ("ext/x.h", "renamed"),
+        ("lib/gone.h", "deleted"),
+    ]
+    assert (report["rebuild"]["units"], report["growth"]["bytes"], report["blind_spots"]) == (["a.c"], 1, [])
+
+
 def test_conflicts(edited):
     edited.git("checkout", "-qb", "topic", "HEAD~1")
     edited.commit({"a.h": "char a;\n"})

@@ -46,6 +46,7 @@ def test_colour_on_a_terminal(shop, environment, coloured):
     subprocess.run(
         [*COMMAND, "HEAD~1"], cwd=shop.path, stdout=terminal, env=os.environ | {"TERM": "xterm"} | environment
     )
+    os.close(terminal)  # Or the read would wait for ever if nothing was written.
     assert (b"\x1b[" in os.read(screen, 10_000)) == coloured
 
 

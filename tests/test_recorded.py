@@ -25,6 +25,11 @@ def test_it_adds_units_through_scanned_edges_too_and_no_growth(repo):
     assert "Only it knows that this change affects src/odd.c" in repo.run().out
 
 
+def test_why_follows_the_policys_graphs(repo):
+    repo.commit(FILES | {POLICY: "sources: {graphs: [maps]}"})
+    assert "(in the recorded graph)" in repo.run("why", "deep.h", "odd.c").out
+
+
 def test_with_no_repository_it_answers_alone(tmp_path):
     (tmp_path / "odd_8c__incl.map").write_text(MAP)
     result = run("-C", tmp_path, "affected", "--files", "include/mid.h", "--graph", ".")

@@ -189,6 +189,11 @@ def test_the_products_of_common_generators_need_no_setting(repo, source, header)
     assert repo.affected("--files", source) == repo.affected("--files", "base.proto") == ["u.c"]
 
 
+def test_the_input_of_another_generator_is_a_blind_spot(repo):
+    repo.commit({"lex.l": "", "read.def": "", "u.c": '#include "read.def"\n'})
+    assert spots(repo, "--files", "lex.l", "read.def").keys() == {"lex.l"}
+
+
 NAMESAKES = {"one/x.h": "", "two/x.h": "", "one/x.c": '#include "x.h"\n', "big.h": ""}
 NAMESAKES |= {"one/all.h": "#include <x.h>\n", "two/all.h": ""} | {f"t{n}.c": "#include <all.h>\n" for n in range(3)}
 

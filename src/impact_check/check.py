@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec import Struct, field
 
 from impact_check.analysis.blind_spots import find_blind_spots
-from impact_check.analysis.impact import ChangeImpact
+from impact_check.analysis.impact import ChangeImpact, with_made_files_unchanged
 from impact_check.analysis.rebuild import find_rebuilt, number_units
 from impact_check.cache import Cache
 from impact_check.git import compare, ranges
@@ -102,12 +102,12 @@ def measure(request: Request) -> Measurement:
         rebuilt, failures = evidence.ask_the_compiler(rebuilt, new, head, database, cache, request.progress)
         blind_spots = blind_spots + failures
     if graphs:
-        rebuilt, recorded = evidence.add_recorded(rebuilt, scanned, [(old, base), (new, head)], graphs, cache)
+        rebuilt, recorded, head = evidence.add_recorded(rebuilt, scanned, [(old, base), (new, head)], graphs, cache)
     scanner.save(base.tree.files.values(), head.tree.files.values())
 
     blind_spots = sorted({*blind_spots, *find_blind_spots(old, new, rebuilt, layout)})
     warnings += idle_entries(policy, head.tree.files, base.tree.files)
-    impact = ChangeImpact(old, new, rebuilt, times)
+    impact = ChangeImpact(old, with_made_files_unchanged(old, new, changes), rebuilt, times)
     return Measurement(repository, ends, policy, head, impact, blind_spots, warnings, database, recorded)
 
 

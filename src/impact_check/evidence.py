@@ -95,8 +95,8 @@ def ask_the_compiler(
 
 def add_recorded(
     rebuilt: Rebuilt, scanned: Rebuilt, graphs: Sequence[tuple[Side, IncludeGraph]], locations: list[str], cache: Cache
-) -> tuple[Rebuilt, Recorded]:
-    """`graphs` are the base and the head."""
+) -> tuple[Rebuilt, Recorded, IncludeGraph]:
+    """`graphs` are the base and the head. The result has the head with the recorded edges."""
     from impact_check.builds.doxygen import read_recording
 
     (_, base), (_, head) = graphs
@@ -108,7 +108,7 @@ def add_recorded(
         rebuilt, scanned, find_rebuilt(old, new, list(rebuilt.by_change), head.tree.layout.rebuilds_all)
     )
     only_there = [head.units[number] for number in result.units - rebuilt.units]
-    return result, Recorded(len(recording.files.intersection(head.units)), only_there)
+    return result, Recorded(len(recording.files.intersection(head.units)), only_there), wider[head]
 
 
 def affected_in_recording(locations: list[str], names: Collection[str]) -> tuple[list[str], list[str]]:

@@ -14,6 +14,7 @@ _BUILD_SCRIPT = re.compile(
     r"|SConscript|wscript|configure(\.ac|\.in)?|Android\.bp|xmake\.lua|premake\d\.lua|Jamfile(\..*)?|Jamroot"
     r"|.*\.(cmake|mk|bzl|gni?|gypi?|ninja|pro|pri|vcxproj|props|pbxproj)"
 )
+_GENERATOR_INPUTS = (".l", ".lex", ".td", ".def", ".rl", ".re", ".idl", ".gperf", ".qrc", ".asn1", ".pyx")
 _C_SOURCE = (".c", ".S")
 
 
@@ -37,6 +38,8 @@ def _of_change(change: Change, base: Side, head: Side, rebuilt: Rebuilt, layout:
         elif any(is_header(name) or is_source(name) for name in graph.products(path)):
             advice = "If it is made under another name, say so in sources.generated."
             yield BlindSpot(path, f"No unit is seen to read what is made from this file. {advice}", "template")
+        elif path.endswith(_GENERATOR_INPUTS):
+            yield BlindSpot(path, "If the build makes code from this file, say so in sources.generated.", "input")
         elif is_header(path) and change.status != "deleted":
             yield BlindSpot(path, "No unit is seen to read this header.", "unread")
         elif layout.is_unit(path) and change.status != "deleted" and path in graph.files:

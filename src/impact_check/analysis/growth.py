@@ -29,9 +29,7 @@ class GrowthMeter:
         self.reach = self._gains.after
 
     def measure(self, part: Matcher | None) -> Growth:
-        units = self._lasting
-        if part:
-            units = units & BitMap(number for unit, number in self._roots.items() if part(unit))
+        units = self._lasting & BitMap(self._head.matching(part).values()) if part else self._lasting
         gains, base, head = self._gains, self._base.graph, self._head.graph
         text = self._own_text(units)
         if gains.before is gains.after:
@@ -63,26 +61,26 @@ class GrowthMeter:
         """The bytes that all units read at the base. It is the one figure that needs the whole graph."""
         base, head, gains = self._base, self._head, self._gains
 
-        def chosen(numbers: Mapping[str, int]) -> Mapping[str, int]:
-            return {unit: number for unit, number in numbers.items() if part(unit)} if part else numbers
+        old_units, units = base.matching(part), head.matching(part)
 
-        def name(side: Side) -> str:
-            return "\0".join(["weight", *(chosen(side.numbers) if part else ())])
+        def name(chosen: Mapping[str, int]) -> str:
+            return "\0".join(["weight", *(chosen if part else ())])
 
-        def followed(side: Side, reach: Reach, roots: Mapping[str, int]) -> int:
-            return weigh(side.graph, reach, BitMap(chosen(roots).values()))
+        def followed(side: Side, reach: Reach, chosen: Mapping[str, int]) -> int:
+            roots = reach.readers.roots
+            return weigh(side.graph, reach, BitMap(map(roots.__getitem__, roots.keys() & chosen.keys())))
 
         def from_scratch() -> int:
-            rest = {unit: n for unit, n in chosen(base.numbers).items() if unit not in self._old_roots}
-            return followed(base, gains.before, self._old_roots) + followed(base, base.graph.reach(rest), rest)
+            rest = {unit: n for unit, n in old_units.items() if unit not in self._old_roots}
+            return followed(base, gains.before, old_units) + followed(base, base.graph.reach(rest), rest)
 
         def carried() -> int:
             if self._old_roots == self._roots:
                 return total + grown
-            return total - followed(base, gains.before, self._old_roots) + followed(head, gains.after, self._roots)
+            return total - followed(base, gains.before, old_units) + followed(head, gains.after, units)
 
-        total = base.graph.remembered(name(base), from_scratch)
-        head.graph.remembered(name(head), carried)  # Today's head is tomorrow's base.
+        total = base.graph.remembered(name(old_units), from_scratch)
+        head.graph.remembered(name(units), carried)  # Today's head is tomorrow's base.
         return total
 
 

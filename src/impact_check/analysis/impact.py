@@ -18,6 +18,14 @@ from impact_check.model.paths import Matcher
 _NEGLIGIBLE = 0.1
 
 
+def with_made_files_unchanged(base: Side, head: Side, changes: Sequence[Change]) -> Side:
+    """A unity file or a precompiled header lists the sources of one side only. The other has not lost them."""
+    old, new = base.graph, head.graph
+    made = filter(new.is_made, new.rewired(old)) if new is not old else ()
+    held = {path: path for path in made if new.targets(path) != old.targets(path)}
+    return Side(new.holding_back(held, old, new_names(changes)), head.numbers) if held else head
+
+
 class ChangeImpact:
     def __init__(self, base: Side, head: Side, rebuild: Rebuilt, times: Mapping[str, float] | None = None) -> None:
         """`times` gives each unit's compile time in seconds, where a build has recorded it."""
@@ -60,6 +68,9 @@ class ChangeImpact:
             causes |= {change.path: causes[min(found.includers[change.path])] for change in ready}
             waiting = [change for change in waiting if change.path not in causes]
         return {change: causes[change.path] for change in self.changes if change.path in causes}
+
+    def units_in(self, part: Matcher) -> BitMap:
+        return BitMap(self.head.matching(part).values())
 
     def rebuilt(self, changes: Collection[Change]) -> BitMap:
         return BitMap.union(BitMap(), *(self.rebuild.by_change[change] for change in changes))

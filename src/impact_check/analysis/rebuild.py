@@ -17,6 +17,12 @@ class Side(Struct, frozen=True):
     graph: Graph
     numbers: Mapping[str, int]
 
+    def matching(self, part: Matcher | None) -> Mapping[str, int]:
+        """The units that match, or that compile a source which does. With no matcher, all."""
+        if part is None:
+            return self.numbers
+        return {unit: n for unit, n in self.numbers.items() if part(unit) or any(map(part, self.graph.bundled(unit)))}
+
 
 class Rebuilt(Struct, frozen=True):
     by_change: dict[Change, BitMap]

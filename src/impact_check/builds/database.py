@@ -60,11 +60,15 @@ def read_database(location: str, comparison: Comparison) -> Database:
     directories = {entry.directory for entry in entries}
     built = folders.build_folders(root, location, directories, [path for path in tracked if is_source(path)])
     unknown = set(built)  # to git, so their files must be listed
+    # Whether the database is older or newer than a rename, a unit is compiled the same way on both sides.
+    other_name = {a: b for change in changes if change.old_path for a, b in (change.paths, change.paths[::-1])}
+    both_names = folders.with_other_name(other_name, (comparison.base.files, comparison.head.files))
 
     @cache
     def search_path(directory: str, msvc: bool, *lists: tuple[str, ...]) -> SearchPath:
         quoted, before, system, after = (
-            list(dict.fromkeys(folder_path(os.path.join(directory, folder)) for folder in some)) for some in lists
+            list({name: None for folder in some for name in both_names(folder_path(os.path.join(directory, folder)))})
+            for some in lists
         )
         others = {f for f in quoted + before + system + after if folders.is_outside(f) and not f.startswith(built)}
         others = {folder for folder in others if not folders.is_above(folder)}
@@ -98,8 +102,6 @@ def read_database(location: str, comparison: Comparison) -> Database:
     # Outside the build, an untracked file that git would add is a new one.
     files.difference_update(tracked, (path for path in comparison.head.fresh if not path.startswith(built)))
     links = {link: target for link, target in links.items() if link in files}
-    # Whether the database is older or newer than a rename, the unit is compiled the same way on both sides.
-    other_name = {a: b for change in changes if change.old_path for a, b in (change.paths, change.paths[::-1])}
     compilations += [structs.replace(one, unit=other_name[one.unit]) for one in compilations if one.unit in other_name]
     numbers: dict[object, int] = {}
     kinds = [str(numbers.setdefault(structs.astuple(one)[1:], len(numbers))) for one in compilations]

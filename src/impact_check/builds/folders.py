@@ -2,7 +2,8 @@
 
 import os
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 
 from impact_check.model.paths import BUILD_PRODUCTS, from_root, topmost
 
@@ -29,6 +30,22 @@ def is_system(root: str, folder: str) -> bool:
 def holds_any(folder: str, sorted_paths: Sequence[str]) -> bool:
     at = bisect_left(sorted_paths, folder)
     return at < len(sorted_paths) and sorted_paths[at].startswith(folder)
+
+
+def with_other_name(other_name: Mapping[str, str], sides: Iterable[Iterable[str]]) -> Callable[[str], list[str]]:
+    """Gives a folder and, if one side lacks it because its files were renamed, the name that it has there."""
+    renamed, listings = sorted(other_name), [sorted(side) for side in sides if other_name]
+
+    def names(folder: str) -> list[str]:
+        if not holds_any(folder, renamed) or all(holds_any(folder, paths) for paths in listings):
+            return [folder]
+        moves = ((path.removeprefix(folder), other_name[path]) for path in renamed if path.startswith(folder))
+        return [
+            folder,
+            *sorted({other.removesuffix(rest) for rest, other in moves if f"/{other}".endswith(f"/{rest}")}),
+        ]
+
+    return cache(names)
 
 
 def build_folders(root: str, location: str, directories: set[str], sources: Sequence[str]) -> tuple[str, ...]:

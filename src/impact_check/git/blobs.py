@@ -8,6 +8,7 @@ from functools import cached_property, partial
 
 from impact_check.git import disk
 from impact_check.git.repository import GitError, Repository, decode
+from impact_check.model.change import Snapshot
 from impact_check.model.errors import CheckError
 
 _BATCH = 1_000  # blobs held in memory at once
@@ -19,6 +20,7 @@ class RepositoryBlobs:
         self.ignore_case = repository.ask("config", "--type=bool", "core.ignoreCase") == "true"
         self.owners = {"": repository}  # by folder: submodules have their own objects
         self._hash_name = repository.hash_name
+        self.sides: tuple[Snapshot, ...] = ()
         self.clean: disk.Clean | None = None  # set if the head is the working tree
 
     def from_disk(self) -> Callable[[str, str], bytes | None]:
@@ -40,6 +42,10 @@ class RepositoryBlobs:
         hidden = re.findall(r"\0[^H] ([^\0]*)", "\0" + repository.text("ls-files", "-z", "-v"))
         paths = [*hidden, *decode(converted()).split("\0")]
         return frozenset(paths) if len(paths) <= _BATCH else None
+
+    def versions(self, path: str) -> Iterator[str]:
+        yield from (side.files[path] for side in self.sides if path in side.files)
+        yield self.identify(path)
 
     def identify(self, path: str) -> str:
         return disk.stamp(self.root, path)

@@ -1,11 +1,11 @@
 """Reads both ends of a range, submodules included. The head is the base with the diff laid over it."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from msgspec import structs
 
-from impact_check.git import worktree
+from impact_check.git import nesting, worktree
 from impact_check.git.blobs import RepositoryBlobs, read_stored
 from impact_check.git.disk import Clean
 from impact_check.git.listing import ABSENT, RAW_DIFF, RENAMES, Difference, Tree, parse_diff, parse_tree
@@ -16,7 +16,9 @@ from impact_check.model.errors import CheckError
 
 
 def compare(repository: Repository, ends: Range) -> Comparison:
-    return _compare(repository, ends.base, ends.head, "", RepositoryBlobs(repository))
+    comparison = _compare(repository, ends.base, ends.head, "", blobs := RepositoryBlobs(repository))
+    blobs.sides = comparison.head, comparison.base
+    return comparison
 
 
 def _compare(
@@ -54,7 +56,7 @@ def _compare(
         new_links |= link_targets(repository, edited_links)
 
     parts = [
-        _moved(
+        nesting.under(
             folder,
             Comparison(
                 Snapshot(old.files, old_links | loose_links, ambient=ambient),
@@ -65,11 +67,28 @@ def _compare(
             ),
         )
     ]
-    for path in sorted(old.submodules.keys() | new.submodules.keys()):
-        commits = old.submodules.get(path), new.submodules.get(path)
-        on_disk = head is Uncommitted.WORKING_TREE
-        parts.append(_submodule(repository.submodule(path), folder + path, *commits, on_disk, blobs))
-    return _joined(parts)
+    inner = {path: repository.submodule(path) for path in old.submodules.keys() | new.submodules.keys()}
+    came_from = _moved_submodules(old.submodules, new.submodules, inner)
+    for path in sorted(inner.keys() - came_from.values()):
+        commits = old.submodules.get(came_from.get(path, path)), new.submodules.get(path)
+        part = _submodule(inner[path], folder + path, *commits, head is Uncommitted.WORKING_TREE, blobs)
+        if path in came_from:
+            was, now = f"{folder}{came_from[path]}/", f"{folder}{path}/"
+            blobs.owners |= {was + at.removeprefix(now): one for at, one in blobs.owners.items() if at.startswith(now)}
+            part = nesting.renamed(part, was, now)
+        parts.append(part)
+    return nesting.joined(parts)
+
+
+def _moved_submodules(
+    old: Mapping[str, str], new: Mapping[str, str], inner: Mapping[str, Repository | None]
+) -> dict[str, str]:
+    """For each added one that has a removed one's commit, the path of that one."""
+    removed, came_from = sorted(old.keys() - new.keys()), {}
+    for path in sorted(new.keys() - old.keys()):
+        if (clone := inner[path]) and (was := next((other for other in removed if clone.find(old[other])), None)):
+            came_from[path] = removed.pop(removed.index(was))
+    return came_from
 
 
 def _submodule(
@@ -84,6 +103,8 @@ def _submodule(
         if old == new:
             return Comparison(Snapshot({}), Snapshot({}), [], [], blobs)
         message = "This submodule changed but is not checked out. Run: git submodule update --init"
+        if not new:
+            message = "This submodule was removed, so the units that read its files cannot be seen."
         change = Change(path, "modified" if old and new else "added" if new else "deleted")
         return Comparison(Snapshot({}), Snapshot({}), [change], [BlindSpot(path, message)], blobs)
 
@@ -128,39 +149,3 @@ def pair_renames(changes: list[Change], differences: Iterable[Difference]) -> li
 
 def link_targets(repository: Repository, links: dict[str, str]) -> dict[str, str]:
     return {path: decode(target) for path, target in read_stored(repository, links)}
-
-
-def _moved(folder: str, part: Comparison) -> Comparison:
-    if not folder:
-        return part
-    base, head = (
-        Snapshot(
-            {folder + path: blob for path, blob in side.files.items()},
-            {folder + path: target for path, target in side.links.items()},
-            frozenset(folder + path for path in side.fresh),
-            frozenset(folder + path for path in side.ambient),
-        )
-        for side in (part.base, part.head)
-    )
-    changes = [Change(folder + c.path, c.status, c.old_path and folder + c.old_path) for c in part.changes]
-    return structs.replace(part, base=base, head=head, changes=changes)
-
-
-def _joined(parts: list[Comparison]) -> Comparison:
-    def join(sides: list[Snapshot]) -> Snapshot:
-        if len(sides) == 1:
-            return sides[0]
-        return Snapshot(
-            {path: blob for side in sides for path, blob in side.files.items()},
-            {path: target for side in sides for path, target in side.links.items()},
-            frozenset().union(*(side.fresh for side in sides)),
-            frozenset().union(*(side.ambient for side in sides)),
-        )
-
-    return Comparison(
-        join([part.base for part in parts]),
-        join([part.head for part in parts]),
-        sorted((change for part in parts for change in part.changes), key=lambda change: change.path),
-        [spot for part in parts for spot in part.blind_spots],
-        parts[0].blobs,
-    )

@@ -153,6 +153,9 @@ class IncludeGraph:
     def is_made(self, path: str) -> bool:
         return path in self.tree.snapshot.ambient
 
+    def bundled(self, unit: str) -> list[str]:
+        return self._views.bundled(unit)
+
     def is_link(self, path: str) -> bool:
         return path in self.tree.snapshot.links
 

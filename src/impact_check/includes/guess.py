@@ -39,16 +39,16 @@ class GuessingResolver(Resolver):
 
         roots, others = self.candidates(name)
         standard = name.spelling in STANDARD_HEADERS
-        favoured = self._favoured(roots, name)
-        if len(roots) == len(favoured) == 1 and not standard and not others:
+        favoured = {path: root for path, root in roots.items() if root in self._searched} or roots
+        if len(roots) == 1 and not standard and not others:
             return Reading((*roots,), SURE, *roots)
         fallback = next(iter(favoured)) if len(favoured) == 1 else None
-        if standard or not favoured:
+        if standard or not roots:
             made = [path for path in others if path in self.tree.snapshot.ambient]
             fallback = self._template(name) or (made[0] if len(made) == 1 and not standard else external(name))
             others.append(external(name))
         choices = len(roots) + standard + len(self._inputs(name))
-        doubt = AMBIGUOUS if choices > 1 else SURE if favoured else DOUBTFUL
+        doubt = AMBIGUOUS if choices > 1 else SURE if roots else DOUBTFUL
 
         likely = fallback
         if favoured and (standard or len(favoured) > 1):
@@ -57,13 +57,6 @@ class GuessingResolver(Resolver):
             name.scopes = tuple(folder for folder, seen in views.items() if seen[1:] or seen[0][0] != likely)
             name.in_scope = partial(_nearest, views, fallback) if name.scopes else None
         return Reading((*roots, *others), doubt, likely)
-
-    def _favoured(self, roots: dict[str, str], name: Name) -> dict[str, str]:
-        """The candidates on a build's search paths. If it has none, a bare `<name>` is the system's."""
-        if not self._searched:
-            return roots
-        on_path = {path: root for path, root in roots.items() if root in self._searched}
-        return on_path or (roots if name.quoted or "/" in name.spelling else {})
 
     def _search_next(self, includer: str, name: Name) -> Reading:
         roots, others = self.candidates(name)

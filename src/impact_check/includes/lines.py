@@ -40,6 +40,8 @@ class Lines:
         for implied in sorted(view.implied.get(path, ())):
             first = next((line for include, line in self._of(path) if include[1:] == implied.operand), None)
             text = f"#include {implied.operand}" if implied.operand else f"-include {implied.include[2:-1]}"
+            if not implied.operand and implied.include[0] == lexer.CONDITIONAL:
+                text = "(in the recorded graph)"
             for target in targets(implied.origin, implied.include) if implied.likely or not likely else ():
                 yield Hop(path, target, first, text, bool(implied.operand))
 

@@ -5,6 +5,7 @@ from functools import cached_property
 
 from impact_check.cache import digest
 from impact_check.includes.expansion import Expansions
+from impact_check.includes.originals import original_of
 from impact_check.includes.views import Views
 
 
@@ -32,7 +33,8 @@ class Memory:
         """The state of the untracked files that are included, or that the names may lead to."""
         tree = self._views.tree
         tree.scan_named(names)
-        return digest(repr([sorted(tree.blobs(some).items()) for some in (tree.snapshot.fresh, tree.snapshot.ambient)]))
+        fresh, made = (sorted(tree.blobs(some).items()) for some in (tree.snapshot.fresh, tree.snapshot.ambient))
+        return digest(repr([fresh, made, [original_of(tree, path) for path, _ in made]]))
 
     @property
     def _macros_key(self) -> str:

@@ -13,6 +13,7 @@ from msgspec import Struct
 from impact_check.includes.generated import declared_products, is_template
 from impact_check.includes.lexer import ALWAYS, NEXT, PROBE
 from impact_check.includes.links import follow
+from impact_check.includes.originals import original_of
 from impact_check.includes.standard import STANDARD_HEADERS
 from impact_check.includes.tree import SourceTree
 from impact_check.model.paths import folder_of, name_of
@@ -148,15 +149,9 @@ class Resolver(ABC):
             inputs = self._inputs(name)
             if inputs and found[0] in self.tree.snapshot.files:
                 inputs = [path for path in inputs if any(declared_products(path, self.tree.layout))]
-            reading = self._hits[found] = Reading((*found, *inputs), SURE, self._priced_as(found[0], name))
+            likely = original_of(self.tree, found[0]) or found[0]
+            reading = self._hits[found] = Reading((*dict.fromkeys([*found, *inputs, likely]),), SURE, likely)
         return reading
-
-    def _priced_as(self, path: str, name: Name) -> str:
-        """A made header is the same on both sides, so its template stands in, unless the build added includes."""
-        if path in self.tree.snapshot.ambient and (template := self._template(name)):
-            made, written = map(self.tree.operands_on_disk, (path, template))
-            return template if made <= written else path
-        return path
 
     def _template(self, name: Name) -> str | None:
         """The one template of a header. It is nearly that header, so it can be priced in its place."""

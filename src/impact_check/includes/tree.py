@@ -114,11 +114,6 @@ class SourceTree:
     def includes(self, path: str) -> list[str]:
         return self.records.get(path, "").split("\n")[1:]
 
-    def operands_on_disk(self, path: str) -> set[str]:
-        """What the file includes as the build finds it, whichever side this is."""
-        record = self.scanner.scan([path], {path: self.scanner.blobs.identify(path)})[path]
-        return {include[1:] for include in record.split("\n")[1:]}
-
     def sizes(self, paths: Iterable[str]) -> list[int]:
         records, ambient = self.records, self.snapshot.ambient
         return [0 if path in ambient else int(records.get(path, "0").partition("\n")[0]) for path in paths]

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
 
 from pyroaring import BitMap
 
@@ -12,7 +13,7 @@ from impact_check.includes.tree import SourceTree
 from impact_check.includes.upward import Incoming, find_dependents
 from impact_check.includes.view import Implied, View
 from impact_check.model.graph import Dependents, Reach, Readers
-from impact_check.model.paths import name_of
+from impact_check.model.paths import is_source, name_of
 from impact_check.model.sources import Build, SearchPath
 
 
@@ -33,6 +34,9 @@ class Views:
             for search, view in self.by_search.items():
                 if search in kin.by_search:
                     view.resolver.learn_from(kin.by_search[search].resolver)
+        self._sides = [self]
+        if kin and build:
+            self._sides = kin._sides = [self, kin]
         if forced := [Implied("", f' "{header}"') for header in tree.layout.force_includes]:
             self.imply(dict.fromkeys(self.units, forced))
 
@@ -41,8 +45,15 @@ class Views:
         return self.by_search[None]
 
     def of(self, root: str) -> list[View]:
-        """The views of a unit, in the order of the database."""
-        return [self.by_search[search] for search in self._of_unit.get(root) or [None]]
+        """The views of a unit, in the order of the database. A header has that of a unit which reads it."""
+        return [self.by_search[search] for search in self._of_unit.get(root) or [self._host(root)]]
+
+    def bundled(self, unit: str) -> list[str]:
+        """The repository's sources that a made unit compiles, as in a unity build."""
+        if unit not in self.tree.snapshot.ambient:
+            return []
+        targets = self.guessing.resolver.likely(unit, self.tree.includes(unit))
+        return [path for path in targets if is_source(path) and path in self.tree.snapshot.files]
 
     def seeing(self, path: str) -> list[View]:
         """The views in which a file of any kind may be read."""
@@ -124,6 +135,25 @@ class Views:
                 includers[target] += sources
         return Reach(readers, includes, includers)
 
+    def _host(self, header: str) -> SearchPath | None:
+        """It is the same on both sides, or its includes would seem to change."""
+        if not self.build or header in self._guessed_units:
+            return None
+        return next((side._hosts[header] for side in self._sides if header in side._hosts), None)
+
+    @cached_property
+    def _guessed_units(self) -> set[str]:
+        return set(self.units).difference(self._of_unit)
+
+    @cached_property
+    def _hosts(self) -> dict[str, SearchPath]:
+        hosts: dict[str, SearchPath] = {}
+        units = dict(self.split(dict.fromkeys(self._of_unit, 0), every_search=True))
+        for search, view in reversed(self.by_search.items()):
+            if search and all(search in side.by_search for side in self._sides):
+                hosts |= dict.fromkeys(view.closure(units.get(view, ())), search)
+        return hosts
+
     def _from_build(self, build: Build, newcomers: Collection[str]) -> list[str]:
         tree, forced = self.tree, defaultdict[str, list[Implied]](list)
         for compilation in build.compilations:
@@ -141,7 +171,11 @@ class Views:
         self.imply(forced)
         tree.require(f" <{name}>" for name in STANDARD_HEADERS)
         unlisted = set(newcomers).intersection(tree.sources).difference(self._of_unit)
-        if unlisted and (made := tree.snapshot.ambient.intersection(self._of_unit)):
+        made = tree.snapshot.ambient.intersection(self._of_unit)
+        for unit in made:
+            if (parts := self.bundled(unit)) and all(map(tree.layout.is_excluded, parts)):
+                del self._of_unit[unit]
+        if unlisted and made:
             # A unity build lists no source: it compiles generated files that include them.
             edges = Incoming(self.guessing, made)
             unlisted = {unit for unit in unlisted if unit not in edges.sure}

@@ -62,6 +62,9 @@ class Blobs(Protocol):
     def read(self, files: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
         """Each path with its contents, in any order."""
 
+    def versions(self, path: str) -> Iterator[str]:
+        """The ids that a path has at the head, at the base and on disk."""
+
     def identify(self, path: str) -> str:
         """An id for an untracked file."""
 

@@ -151,6 +151,9 @@ class Graph(Protocol):
     def is_made(self, path: str) -> bool:
         """Whether the file is the build's rather than the repository's."""
 
+    def bundled(self, unit: str) -> list[str]:
+        """The repository's sources that a made unit compiles, as in a unity build."""
+
     def is_link(self, path: str) -> bool: ...
 
     def is_probed(self, path: str) -> bool:

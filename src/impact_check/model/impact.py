@@ -81,6 +81,9 @@ class Impact(Protocol):
     def brought_in_by(self, changes: Collection[Change]) -> dict[Change, Change]:
         """These changes, and the new files that only they include, each with the change that it is owed to."""
 
+    def units_in(self, part: Matcher) -> BitMap:
+        """Those that match, or that compile a source which does."""
+
     def rebuilt(self, changes: Collection[Change]) -> BitMap: ...
 
     def seconds(self, units: BitMap) -> float | None:

@@ -7,7 +7,7 @@ from msgspec import structs
 
 from impact_check.model.impact import Impact
 from impact_check.model.report import Component, Finding, WaiverKind
-from impact_check.policy.rules import apply_rules, units_matching
+from impact_check.policy.rules import apply_rules
 from impact_check.policy.schema import Policy, Waiver
 
 
@@ -60,7 +60,7 @@ def idle_rules(policy: Policy, impact: Impact, today: date, offers: Sequence[tup
 def summarise_components(policy: Policy, impact: Impact) -> Iterator[Component]:
     rebuilt = impact.rebuilt(impact.changes)
     for component in policy.rules.components:
-        units = units_matching(impact, component.units)
+        units = impact.units_in(component.units)
         grown = impact.growth(component.units).bytes if units & rebuilt else 0
         yield Component(component.name, len(units), len(units & rebuilt), grown)
 

@@ -62,10 +62,6 @@ def apply_rules(policy: Policy, impact: Impact, changes: Sequence[Change]) -> Fi
     return found
 
 
-def units_matching(impact: Impact, part: Matcher) -> BitMap:
-    return BitMap(number for number, unit in enumerate(impact.units) if part(unit))
-
-
 def _by_override(policy: Policy, rule: str, changes: Sequence[Change]) -> tuple[list[Change], list[_Override]]:
     """The changed files that no override takes; then the others, by the last that matches and has the rule."""
     overrides = policy.rules.overrides
@@ -115,7 +111,7 @@ def _rebuild(
     changes: Sequence[Change],
     part: Matcher | None,
 ) -> list[Finding]:
-    pool = units_matching(impact, part) if part else BitMap(range(len(impact.units)))
+    pool = impact.units_in(part) if part else BitMap(range(len(impact.units)))
     units = impact.rebuilt(changes) & pool
     share, seconds = 100 * len(units) / max(len(pool), 1), impact.seconds(units)
     if not (broken := _broken(gate, {"units": len(units), "percent": share, "seconds": seconds or 0})):

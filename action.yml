@@ -12,7 +12,7 @@ inputs:
     description: A branch, tag or commit to compare against, from the merge base. By default the event decides.
     default: ""
   working-directory:
-    description: A folder of the checkout to judge.
+    description: The checkout, or any folder in it. The whole repository is judged.
     default: .
   compile-commands:
     description: A compile_commands.json or its folder, relative to working-directory.

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pytest
 import yaml
 from hosting import BOT, FAILS, FILES, GROWS, HARMLESS, TOKEN, WAIVED, WARNS, Api, Remote, execute, serving, snippet
-from support import COMMAND, POLICY, Repo, needs, posix_only
+from support import COMMAND, POLICY, Link, Repo, needs, posix_only
 
 MERGE = "refs/pull/7/merge"
 ZEROS = "0" * 40
@@ -228,12 +228,48 @@ def test_a_branch_with_no_usable_old_tip_is_judged_against_the_default_branch(re
     assert (run.code, run.changed) == (1, ["core.h", "d.cpp"])
 
 
-def test_a_push_is_not_blamed_for_merging_the_default_branch(remote, action):
+@pytest.mark.parametrize("fast_forward", [False, True])
+def test_a_push_is_not_blamed_for_merging_the_default_branch(remote, action, fast_forward):
     remote.on("main", GROWS)
-    before = remote.on("topic", WARNS)
+    remote.git("switch", "-q", "topic")
+    before = remote.first if fast_forward else remote.on("topic", WARNS)
     remote.git("merge", "-q", "--no-edit", "main")
     remote.on("topic", HARMLESS)
     assert action(remote.push("topic", before), "topic").changed == ["d.cpp"]
+
+
+def test_the_push_of_a_merge_queue_only_reports(remote, action):
+    remote.git("branch", queue := "gh-readonly-queue/main/pr-7-abc")
+    remote.on(queue, FAILS)
+    run = action(remote.push(queue, "0" * 40), queue)
+    assert (run.code, run.outputs["verdict"]) == (0, "fail")
+
+
+@posix_only
+@pytest.mark.parametrize("inputs", [{}, {"policy": "shared/policy.yaml"}])
+def test_a_policy_in_a_submodule_is_read_from_the_base_too(remote, action, tmp_path, inputs):
+    local = ("-c", "protocol.file.allow=always")
+    (shared := Repo(tmp_path / "shared")).commit({"policy.yaml": FILES[POLICY]})
+    remote.git(*local, "submodule", "add", "-q", shared.path.as_uri(), "shared")
+    remote.commit({POLICY: Link("shared/policy.yaml")})
+    remote.git("switch", "-qC", "topic")
+    shared.commit({"policy.yaml": "rebuild: {fail: 100}\n"})
+    remote.git("-C", "shared", "pull", "-q")
+    remote.commit(FAILS)
+    event = remote.pull_request()
+    clone = remote.check_out(MERGE, tmp_path / "checkout")
+    clone.git(*local, "submodule", "update", "-q", "--init", "--depth=1")
+    run = action(event, clone=clone, **inputs)
+    assert (run.code, "edits the policy" in run.summary) == (1, True)
+
+
+def test_deleting_the_named_policy_is_an_error_that_replaces_the_comment(remote, action, api):
+    remote.on("topic", FAILS)
+    action(remote.pull_request(), policy=POLICY)
+    remote.on("topic", {POLICY: None})
+    assert action(remote.pull_request(), policy=POLICY).code == 2
+    [comment] = api.comments
+    assert "Change the job too" in comment["body"]
 
 
 def test_a_deleted_branch_has_no_change(remote, action):

@@ -189,6 +189,13 @@ def test_a_submodule_bump(repo, tmp_path):
     assert (spot["path"], "not checked out" in spot["message"]) == ("lib", True)
 
 
+def test_a_hook_in_a_linked_worktree_may_start_in_a_subdirectory(edited, tmp_path):
+    edited.git("worktree", "add", "-q", tmp_path / "linked")
+    (linked := Repo(tmp_path / "linked")).write({"a.h": "char a;\n"})
+    in_a_hook = {"GIT_DIR": linked.git("rev-parse", "--absolute-git-dir")}
+    assert linked.spawn("-C", "src", "affected", env=in_a_hook).out == "src/a.c\n"
+
+
 def test_a_moved_submodule_is_a_rename_of_its_files(repo, tmp_path):
     library = Repo(tmp_path / "library")
     library.commit({"x.h": "int x;\n", "gone.h": ""})

@@ -142,6 +142,16 @@ def test_a_clean_merge_is_not_blamed_even_for_a_file_that_both_sides_changed(wor
     assert (code, "Passed" in log) == (0, True), log
 
 
+def test_nor_is_a_merge_of_several_branches(work):
+    for branch, files in (("one", WARNS), ("two", GROWS)):
+        work.git("switch", "-qc", branch, "main")
+        work.commit(files)
+    work.git("switch", "-q", "main")
+    work.commit(FAILS)
+    code, log = work.attempt("merge", "--no-edit", "one", "two")
+    assert (code, "Passed" in log) == (0, True), log
+
+
 def test_a_conflicted_merge_is_judged_by_its_own_edits(work):
     diverge(work, GROWS | {"d.cpp": "int theirs;\n"}, HARMLESS)
     assert "CONFLICT" in work.attempt("merge", "main")[1]

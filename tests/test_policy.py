@@ -142,6 +142,11 @@ def test_finding_the_policy(repo):
     assert "Merge them" in repo.run().err
 
 
+def test_a_policy_below_the_root_gets_a_warning(repo):
+    repo.commit({f"sub/{POLICY}": "rebuild: {fail: 0}", "sub/a.c": ""})
+    assert "Move it to the repository's root" in repo.run("-C", repo.path / "sub").out
+
+
 def test_what_does_nothing_gets_a_warning(repo):
     policy = "sources:\n  exclude:\n  - api\n  - vendr/**\n  include_dirs: [inc]\nrebuild: {fail: 9min}"
     first, second, third = judged(repo, policy)["warnings"]
@@ -179,6 +184,8 @@ def test_an_expired_waiver_says_so(repo):
         ("Edit\n\nImpact-Waiver: Needed for\n  the port.", "[trailer]", "Needed for the port."),
         ("Edit\n\nimpact-waiver: Short.\nSigned-off-by: Test", "[trailer, label]", "Short."),
         ("Edit\n\nImpact-Waiver:\nSigned-off-by: Test", "[trailer]", None),
+        ("Squashed:\n\n    Edit\n\n    Impact-Waiver: Needed.\n    Signed-off-by: Test", "[trailer]", "Needed."),
+        ("Edit\n\nImpact-Waiver: <reason>", "[trailer]", None),
         ("Explain the Impact-Waiver: trailer", "[trailer]", None),
         ("Edit\n\nImpact-Waiver: Needed.", "[label]", None),
     ],

@@ -22,7 +22,7 @@ from impact_check.model.report import ChangedFile, Finding, Rebuild, Recorded, R
 from impact_check.model.sources import Build, Layout
 from impact_check.policy.judge import idle_rules, judge, summarise_components, waive
 from impact_check.policy.layout import idle_entries, layout_of
-from impact_check.policy.load import find_policy
+from impact_check.policy.load import find_policy, misplaced
 from impact_check.policy.schema import Policy
 
 if TYPE_CHECKING:
@@ -106,6 +106,8 @@ def measure(request: Request) -> Measurement:
     scanner.save(base.tree.files.values(), head.tree.files.values())
 
     blind_spots = sorted({*blind_spots, *find_blind_spots(old, new, rebuilt, layout)})
+    if os.path.realpath(request.directory) != repository.root:
+        warnings += misplaced(policy, request.directory)
     warnings += idle_entries(policy, head.tree.files, base.tree.files)
     impact = ChangeImpact(old, with_made_files_unchanged(old, new, changes), rebuilt, times)
     return Measurement(repository, ends, policy, head, impact, blind_spots, warnings, database, recorded)

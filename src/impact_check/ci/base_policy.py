@@ -1,11 +1,11 @@
 """A pull request is judged by the policy of its target, so that it cannot loosen its own gate."""
 
 import os
-import re
 from typing import NamedTuple
 
 from impact_check.check import Request
-from impact_check.git.repository import Repository, encode
+from impact_check.git.repository import Repository
+from impact_check.git.stored import read_at
 from impact_check.model.errors import CheckError
 from impact_check.model.paths import from_root
 from impact_check.policy.load import FILE_NAMES, parse_policy
@@ -30,6 +30,8 @@ def choose_policy(repository: Repository, request: Request, target: str, base: s
         return Choice(_parse(standing) if standing else request.policy)
     # Read even where it judges nothing: once merged, a broken policy would stop every later request.
     proposed = _parse(after)
+    if not after and request.policy:
+        raise CheckError(f"This request deletes {names[0]}, which the job names as its policy. Change the job too.")
     if not standing:
         return Choice(proposed, (f"This request adds {proposed.name}, and is judged by it.",) if after else ())
     try:
@@ -41,13 +43,7 @@ def choose_policy(repository: Repository, request: Request, target: str, base: s
 
 
 def _stored(repository: Repository, commit: str, names: tuple[str, ...]) -> dict[str, bytes]:
-    found = {}
-    for name in names:
-        answer = repository.run("cat-file", "--batch", "--follow-symlinks", feed=encode(f"{commit}:{name}\n"))
-        header, _, contents = answer.partition(b"\n")
-        if re.fullmatch(rb"\w+ blob \d+", header):
-            found[name] = contents[:-1]
-    return found
+    return {name: text for name in names if (text := read_at(repository, commit, name)) is not None}
 
 
 def _parse(files: dict[str, bytes]) -> Policy:

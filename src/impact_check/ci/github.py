@@ -11,6 +11,8 @@ from impact_check.ci.job import Job
 from impact_check.ci.plan import Plan
 from impact_check.model.errors import CheckError
 
+_PAST_REVIEW = ("refs/tags/", "refs/heads/gh-readonly-queue/")
+
 
 class Side(Struct, frozen=True):
     sha: str = "HEAD"
@@ -72,7 +74,7 @@ def plan(request: Request, environment: Mapping[str, str], base: str | None = No
     if event.deleted:
         return job.push(commit("HEAD"), commit("HEAD"), default_branch, landed=True)
     ref = event.ref or environment.get("GITHUB_REF", "")
-    landed = ref.removeprefix("refs/heads/") == default_branch or ref.startswith("refs/tags/")
+    landed = ref.removeprefix("refs/heads/") == default_branch or ref.startswith(_PAST_REVIEW)
     before = None if event.forced and not landed else event.before  # A rewritten branch is judged whole.
     return job.push(before, commit(event.after or "HEAD"), default_branch, landed=landed)
 

@@ -76,9 +76,7 @@ class Job:
         return parent
 
     def _branch_base(self, previous: str | None, head: str, default_branch: str) -> str:
-        """What is on the default branch is not this branch's doing, even if this push merges it in."""
-        if previous and not self._repository.text("rev-list", "--merges", "-n1", f"{previous}..{head}", "--"):
-            return previous
+        """What is on the default branch is not this branch's doing, even if this push merges or fast-forwards to it."""
         if not (trunk := self.clone.branch(default_branch)):
             raise CheckError(f"Cannot fetch the default branch, {default_branch}. Let the job read it, or name a base.")
         self.clone.connect(trunk, head)

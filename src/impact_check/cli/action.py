@@ -4,28 +4,30 @@ import gc
 import os
 import sys
 from argparse import Namespace
+from contextlib import suppress
 
 from impact_check.cache import digest
 from impact_check.ci import github, runner
 from impact_check.ci.comment import CommentError, Thread
-from impact_check.ci.plan import Plan
 from impact_check.cli import terminal
 from impact_check.cli.main import COULD_NOT_CHECK
 from impact_check.git.lines import with_lines
 from impact_check.model.errors import CheckError
-from impact_check.model.report import Report
 from impact_check.reports import github as annotations
 from impact_check.reports import markdown
 
 
 def main() -> int:
-    token = os.environ.pop(runner.TOKEN_VARIABLE, "").strip()
+    token, inputs = os.environ.pop(runner.TOKEN_VARIABLE, "").strip(), None
     try:
-        return _check(runner.read_inputs(os.environ), token)
+        return _check(inputs := runner.read_inputs(os.environ), token)
     except Exception as error:
         message = str(error) if isinstance(error, CheckError) else f"Unexpected {type(error).__name__}: {error}"
         _log(annotations.command("error", message, title="impact-check could not check"))
-        runner.hand_over({"verdict": "error"}, markdown.could_not_check(message), os.environ)
+        runner.hand_over({"verdict": "error"}, summary := markdown.could_not_check(message), os.environ)
+        if inputs:
+            with suppress(CheckError):  # An old comment must not stand for this run.
+                _comment(inputs, token, summary, create=False)
         return COULD_NOT_CHECK
 
 
@@ -39,28 +41,25 @@ def _check(inputs: runner.Inputs, token: str) -> int:
     _log(annotations.render(placed, labels=plan.labels, enforced=enforced))
     summary = markdown.render(report, labels=plan.labels, enforced=enforced, limit=runner.SUMMARY_BYTES)
     runner.hand_over(runner.save_results(report, os.environ), summary, os.environ)
-    if inputs.comment and token:
-        try:
-            _comment(inputs, token, plan, report, enforced)
-        except CommentError as error:
-            _log(annotations.command("notice", f"{error}. The report is in the job summary.", title="No comment"))
+    if report.findings or plan.notes:
+        _comment(inputs, token, markdown.render(report, enforced=enforced), create=True)
+    else:
+        _comment(inputs, token, markdown.resolved(report), create=False)
     return 1 if enforced and report.verdict == "fail" else 0
 
 
-def _comment(inputs: runner.Inputs, token: str, plan: Plan, report: Report, enforced: bool) -> None:
+def _comment(inputs: runner.Inputs, token: str, text: str, *, create: bool) -> None:
     pull = github.read_event(os.environ).pull_request
-    if not pull or not pull.number:
+    if not (inputs.comment and token and pull and pull.number):
         return
     thread = Thread(os.getenv("GITHUB_API_URL", ""), token, os.getenv("GITHUB_REPOSITORY", ""), pull.number)
     # Checks of one request with different settings each keep a comment of their own.
     request = inputs.request
-    marker = (
-        f"<!-- impact-check {digest(request.directory, str(request.policy), str(request.compile_commands))[:8]} -->"
-    )
-    if report.findings or plan.notes:
-        thread.publish(marker, markdown.render(report, enforced=enforced), create=True)
-    else:
-        thread.publish(marker, markdown.resolved(report), create=False)
+    settings = digest(request.directory, str(request.policy), str(request.compile_commands))
+    try:
+        thread.publish(f"<!-- impact-check {settings[:8]} -->", text, create=create)
+    except CommentError as error:
+        _log(annotations.command("notice", f"{error}. The report is in the job summary.", title="No comment"))
 
 
 def _log(text: str) -> None:

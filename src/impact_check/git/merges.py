@@ -4,6 +4,7 @@ Where no commit is such a base, one is made up. It is stored as loose objects th
 """
 
 import os
+from functools import partial, reduce
 from tempfile import TemporaryDirectory
 
 from impact_check.git.listing import RAW_DIFF, Entry, parse_diff
@@ -31,18 +32,21 @@ def merged(repository: Repository, parents: list[str], head: str | Uncommitted) 
     """The parents as git would merge them, but with each file that `head` takes whole from one of them."""
     if len(parents) == 1:
         return parents[0]
-    automatic = _automatic_merge(repository, *parents[:2])
     own = set.intersection(*(set(_edits(repository, parent, head)) for parent in parents))
-    taken = {path: entry for path, entry in _edits(repository, automatic, head).items() if path not in own}
     with TemporaryDirectory() as folder:
         scratch = Repository(repository.root, _IDENTITY | {"GIT_INDEX_FILE": os.path.join(folder, "index")})
+        automatic = reduce(partial(_automatic_merge, scratch), parents)
+        taken = {path: entry for path, entry in _edits(repository, automatic, head).items() if path not in own}
         scratch.run("read-tree", automatic)
         entries = "".join(f"{entry.mode} {entry.blob}\t{path}\0" for path, entry in taken.items())
         scratch.run("update-index", "-z", "--index-info", feed=encode(entries))
-        tree = scratch.text("write-tree", "--missing-ok")
         # With parents, the waivers in their history stay out of the range.
-        lineage = [word for parent in parents for word in ("-p", parent)]
-        return scratch.text("commit-tree", "--no-gpg-sign", "-m", "Merge", *lineage, tree)
+        return _commit(scratch, scratch.text("write-tree", "--missing-ok"), *parents)
+
+
+def _commit(repository: Repository, tree: str, *parents: str) -> str:
+    lineage = [word for parent in parents for word in ("-p", parent)]
+    return repository.text("commit-tree", "--no-gpg-sign", "-m", "Merge", *lineage, tree)
 
 
 def _automatic_merge(repository: Repository, ours: str, theirs: str) -> str:
@@ -51,7 +55,7 @@ def _automatic_merge(repository: Repository, ours: str, theirs: str) -> str:
         answer = repository.run("merge-tree", "--stdin", feed=f"{ours} {theirs}\n".encode())
     except GitError:
         return ours
-    return decode(answer).split("\0")[1]
+    return _commit(repository, decode(answer).split("\0")[1], ours, theirs)
 
 
 def _edits(repository: Repository, base: str, head: str | Uncommitted) -> dict[str, Entry]:

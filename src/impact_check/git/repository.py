@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections.abc import Callable
 from functools import cached_property
+from pathlib import Path
 
 from impact_check.model.errors import CheckError
 
@@ -34,6 +35,14 @@ def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
+def _linked_worktree_around(folder: str, git_dir: str) -> str | None:
+    """A hook there inherits GIT_DIR, and git then takes whichever folder it starts in for the top."""
+    if not (pointer := Path(git_dir, "gitdir")).is_file():
+        return None
+    top = Path(git_dir, decode(pointer.read_bytes()).removesuffix("\n")).parent.resolve()
+    return str(top) if Path(folder).is_relative_to(top) else None
+
+
 class Repository:
     def __init__(self, directory: str, environment: dict[str, str] | None = None) -> None:
         if not os.path.isdir(directory):
@@ -49,6 +58,8 @@ class Repository:
         self.is_shallow = shallow == "true"
         self.common_dir = os.path.realpath(os.path.join(directory, common_dir))
         self.root = os.path.realpath(root)
+        if "GIT_DIR" in os.environ and "GIT_WORK_TREE" not in os.environ | self._environment:
+            self.root = _linked_worktree_around(self.root, self.git_dir) or self.root
         self._git = Git(self.root)
 
     def start(self, *arguments: str, feed: bytes | None = None) -> Callable[[], bytes]:

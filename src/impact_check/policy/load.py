@@ -32,6 +32,15 @@ def find_policy(root: str, given: str | None) -> Policy:
         raise CheckError(f"Cannot read the policy {name}: {error.strerror}. Check the path.") from error
 
 
+def misplaced(policy: Policy, directory: str) -> list[str]:
+    """A warning if there is no policy, but the folder that the check starts in has what looks like one."""
+    found = [name for name in FILE_NAMES if not policy.name and os.path.isfile(os.path.join(directory, name))]
+    return [
+        f"{name} in this folder is not read. Move it to the repository's root, or name it as the policy."
+        for name in found
+    ]
+
+
 def parse_policy(contents: bytes, name: str) -> Policy:
     from impact_check.policy.document import read_document
 

@@ -1,0 +1,26 @@
+"""One file as a commit has it, through symbolic links and into submodules."""
+
+import re
+from pathlib import PurePosixPath
+from posixpath import dirname, join, normpath
+
+from impact_check.git.blobs import read_stored
+from impact_check.git.clone import Clone
+from impact_check.git.listing import parse_tree
+from impact_check.git.repository import Repository, decode, encode
+
+
+def read_at(repository: Repository, commit: str, path: str) -> bytes | None:
+    answer = repository.run("cat-file", "--batch", "--follow-symlinks", feed=encode(f"{commit}:{path}\n"))
+    header, _, contents = answer.partition(b"\n")
+    if re.fullmatch(rb"\w+ blob \d+", header):
+        return contents[:-1]
+    # Git does not look into a submodule.
+    links = parse_tree(repository.run("ls-tree", "-z", commit, "--", f":(literal){path}")).links
+    for _, target in read_stored(repository, links):
+        path = normpath(join(dirname(path), decode(target)))
+    for folder in [] if path.startswith(("/", "../")) else map(str, PurePosixPath(path).parents[:-1]):
+        pinned = parse_tree(repository.run("ls-tree", "-z", commit, "--", f":(literal){folder}")).submodules
+        if pinned and (inner := repository.submodule(folder)):
+            return read_at(inner, Clone(inner).commit(pinned[folder]), path.removeprefix(f"{folder}/"))
+    return None

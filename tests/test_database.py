@@ -90,6 +90,13 @@ def test_added_and_renamed_sources_count_although_the_database_is_older(repo):
     assert (report["rebuild"]["units"], report["growth"]["units"]) == (["moved.c", "new.c"], 0)
 
 
+def test_a_listed_source_that_git_does_not_know_yet_is_new(repo):
+    repo.commit(FILES)
+    repo.write({"c.c": '#include "c.h"\n', "c.h": "", "stray.c": ""})
+    report = repo.report(database(repo, ("a.c", "gcc -Ione -c a.c"), ("c.c", "gcc -c c.c")))
+    assert ([change["path"] for change in report["changes"]], report["rebuild"]["units"]) == (["c.c", "c.h"], ["c.c"])
+
+
 def test_a_missing_response_file_falls_back_to_the_scan_for_its_unit(repo):
     repo.commit(FILES)
     assert repo.affected("--files", "two/x.h", database(repo, ("a.c", "gcc @gone.rsp -c a.c"))) == ["a.c"]

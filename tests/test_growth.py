@@ -92,6 +92,13 @@ def test_the_carried_total_equals_a_fresh_one(repo):
     assert repo.report("HEAD~1") == repo.report("HEAD~1", "--no-cache")
 
 
+def test_a_components_total_is_its_own_when_its_first_unit_moves_in(repo):
+    policy = "components: [{name: part, units: [part/**], growth: {fail: 1%}}]"
+    grow(repo, {"b.c": None, "part/b.c": FILES["b.c"], "core.h": LINE}, policy)
+    repo.commit({"core.h": LINE * 2})
+    assert repo.report("HEAD~1") == repo.report("HEAD~1", "--no-cache")
+
+
 def test_a_component_has_its_own_share(repo):
     policy = (
         "components: [{name: one, units: [b.c], growth: {fail: 1000%}}, {name: two, units: [c.c], growth: {fail: 1%}}]"

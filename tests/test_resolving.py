@@ -209,3 +209,10 @@ def test_units_that_growth_leaves_out_for_an_ambiguous_name_are_a_blind_spot(rep
     assert spots(repo) == {}
     repo.write({"one/x.h": '#include "big.h"\n'})
     assert "Growth leaves out 3 units" in spots(repo)["one/x.h"]
+
+
+@posix_only
+def test_deleting_the_file_behind_a_link_rebuilds_the_links_readers(repo):
+    repo.commit({"a.h": "", "n/link.h": Link("../a.h"), "n/u.c": '#include "link.h"\n'})
+    repo.write({"a.h": None})
+    assert repo.affected() == ["n/u.c"]

@@ -152,8 +152,9 @@ def _graphs(
     head = base.updated(comparison.head, [path for change in comparison.changes for path in change.paths])
     changes = {change.path: change for change in comparison.changes}
     if named := comparison.head.fresh.intersection(head.files):
-        tracked = dict.fromkeys(comparison.head.files.keys() & head.files, 0)
-        for path, readers in head.dependents(named, tracked).reading.items():
+        # A compile database may list a source before git does.
+        counted = dict.fromkeys((comparison.head.files.keys() & head.files) | named.intersection(head.units), 0)
+        for path, readers in head.dependents(named, counted).reading.items():
             if readers:
                 changes[path] = Change(path, "modified" if path in changes else "added")
     return base, head, [changes[path] for path in sorted(changes)]

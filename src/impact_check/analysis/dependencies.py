@@ -71,9 +71,10 @@ def find_cycles(base: Graph, head: Graph, changes: Sequence[Change]) -> list[Cha
         ends = [cycle_before.get(gains.old_name(end), end) for end in (path, target)]
         if path != target and (cycle := cycle_after[path]) == cycle_after[target] and ends[0] != ends[1]:
             named[cycle] += 1
-            # With no way back, the cycle is only pieced together from different search paths.
-            if named[cycle] <= _LINES_FOR_A_CYCLE and (back := head.chain(target, path, likely=True)):
-                cycles.append((gains.hop(path, target), *back))
+            if named[cycle] <= _LINES_FOR_A_CYCLE:
+                out, back = head.chain(path, target, likely=True), head.chain(target, path, likely=True)
+                # Failing either, the cycle is only pieced together from different search paths.
+                cycles += [(*out, *back)] if len(out) == 1 and back else []
     return cycles
 
 

@@ -64,7 +64,7 @@ class GrowthMeter:
         old_units, units = base.matching(part), head.matching(part)
 
         def name(chosen: Mapping[str, int]) -> str:
-            return "\0".join(["weight", *(chosen if part else ())])
+            return "\0".join(["weight of", *chosen] if part else ["weight"])
 
         def followed(side: Side, reach: Reach, chosen: Mapping[str, int]) -> int:
             roots = reach.readers.roots
@@ -80,7 +80,8 @@ class GrowthMeter:
             return total - followed(base, gains.before, old_units) + followed(head, gains.after, units)
 
         total = base.graph.remembered(name(old_units), from_scratch)
-        head.graph.remembered(name(units), carried)  # Today's head is tomorrow's base.
+        if head.graph.expands_like(base.graph):
+            head.graph.remembered(name(units), carried)  # Today's head is tomorrow's base.
         return total
 
 

@@ -44,7 +44,7 @@ class RepositoryBlobs:
         return frozenset(paths) if len(paths) <= _BATCH else None
 
     def versions(self, path: str) -> Iterator[str]:
-        yield from (side.files[path] for side in self.sides if path in side.files)
+        yield from (side.files[path] for side in self.sides if path in side.files and path not in side.links)
         yield self.identify(path)
 
     def identify(self, path: str) -> str:

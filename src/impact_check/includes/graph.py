@@ -134,6 +134,8 @@ class IncludeGraph:
     def covers(self, other: "IncludeGraph") -> bool:
         if self._twin is not other and other._twin is not self:
             return self is other
+        if self.tree.links.aliases != other.tree.links.aliases:  # A link has lost or found its file.
+            return False
         mine = self._views.by_search
         return all(
             search in mine
@@ -177,6 +179,9 @@ class IncludeGraph:
 
     def remembered(self, name: str, compute: Callable[[], int]) -> int:
         return self._memory.figure(name, compute) if self._held_sizes is None else compute()
+
+    def expands_like(self, other: "IncludeGraph") -> bool:
+        return self._expansions.implied == other._expansions.implied
 
     def _expand(self, touched: Collection[str]) -> Expansions:
         known = self._memory.expansions()

@@ -164,5 +164,8 @@ class Graph(Protocol):
 
     def exports_module(self, path: str) -> bool: ...
 
+    def expands_like(self, other: Self) -> bool:
+        """Whether macros name the same headers in both. If not, a unit that is not rebuilt may weigh otherwise."""
+
     def remembered(self, name: str, compute: Callable[[], int]) -> int:
         """A figure that depends on this graph alone, kept between runs."""

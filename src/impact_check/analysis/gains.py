@@ -36,11 +36,18 @@ class Gains:
         return self.before.readers[self.old_name(path)]
 
     @cached_property
+    def unlike(self) -> set[str]:
+        """At least the included files that have other readers now. The sides share the bitmaps of most others."""
+        before, after = self.before.readers, self.after.readers
+        return {path for path, some in after.items() if before.get(path) is not some} | (before.keys() - after.keys())
+
+    @cached_property
     def gained(self) -> dict[str, BitMap]:
         """Each included file that has new readers, and those readers."""
         if self.before is self.after:
             return {}
-        pairs = ((path, readers - self.readers_before(path)) for path, readers in self.after.readers.items())
+        paths = filter(self.after.readers.__contains__, sorted(self.unlike.union(self._old_names)))
+        pairs = ((path, self.after.readers[path] - self.readers_before(path)) for path in paths)
         return {path: readers for path, readers in pairs if readers}
 
     @cached_property

@@ -21,6 +21,10 @@ class GrowthMeter:
     def __init__(self, base: Side, head: Side, rebuilt: BitMap, changes: Sequence[Change]) -> None:
         self._base, self._head, renamed = base, head, new_names(changes)
         self._edited = {path for change in changes for path in (change.path, *head.graph.aliases(change.path))}
+        self._touched = {path for change in changes for path in change.paths}
+        self._touched.update(
+            [link for side in (base, head) for path in self._touched for link in side.graph.aliases(path)]
+        )
         count = len(head.numbers)
         self._old_roots = {unit: n for unit, n in base.numbers.items() if n >= count or n in rebuilt}
         self._roots = {head.graph.units[number]: number for number in rebuilt}
@@ -35,7 +39,8 @@ class GrowthMeter:
         if gains.before is gains.after:
             grown = sum(file.bytes for file in text)
         else:
-            grown = weigh(head, gains.after, units) - weigh(base, gains.before, units)
+            files = gains.unlike | self._touched
+            grown = weigh(head, gains.after, units, files) - weigh(base, gains.before, units, files)
         gainers = BitMap.union(BitMap(), *gains.new_text.values()) & units
         spared = BitMap()
         if grown <= 0:  # Splitting a header gives its readers one more, and may well leave them better off.
@@ -85,12 +90,13 @@ class GrowthMeter:
         return total
 
 
-def weigh(graph: Graph, reach: Reach, units: BitMap) -> int:
+def weigh(graph: Graph, reach: Reach, units: BitMap, only: set[str] | None = None) -> int:
     """The bytes of the repository's files that the units read, each file once for each unit."""
     readers = reach.readers
-    counts = map(units.intersection_cardinality, readers.values())
-    alone = [path for path, number in readers.roots.items() if number in units and path not in readers]
-    return sum(map(mul, graph.sizes(readers), counts)) + sum(graph.sizes(alone)) - _read_twice(graph, readers, units)
+    included, roots = (some.keys() if only is None else some.keys() & only for some in (readers, readers.roots))
+    counts = map(units.intersection_cardinality, map(readers.__getitem__, included))
+    alone = [path for path in roots if path not in readers and readers.roots[path] in units]
+    return sum(map(mul, graph.sizes(included), counts)) + sum(graph.sizes(alone)) - _read_twice(graph, readers, units)
 
 
 def _read_twice(graph: Graph, readers: Readers, units: BitMap) -> int:

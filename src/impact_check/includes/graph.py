@@ -185,7 +185,7 @@ class IncludeGraph:
 
     def _expand(self, touched: Collection[str]) -> Expansions:
         known = self._memory.expansions()
-        if found := known or self._inherited_expansions(touched) or self._expanded_aside():
+        if found := known or self._inherited_expansions(touched) or self._expanded_aside(touched):
             self._views.imply(found.implied)
         else:
             found = expand(self._views)
@@ -193,7 +193,7 @@ class IncludeGraph:
             self._memory.keep(found)
         return found
 
-    def _expanded_aside(self) -> Expansions | None:
+    def _expanded_aside(self, touched: Collection[str]) -> Expansions | None:
         """In a large tree, macros are expanded on one core while names are resolved on another."""
 
         def quietly() -> Expansions:
@@ -202,9 +202,13 @@ class IncludeGraph:
             self.tree.scanner.save_macros(self.tree.files.values())
             return found
 
+        def resolve() -> None:
+            (self._twin or self)._views.guessing.written_includers()
+            self._views.incoming().above(touched)
+
         if self._views.build or len(self.tree.records) < _FILES_WORTH_A_FORK:
             return None
-        return beside(quietly, (self._twin or self)._views.guessing.written_includers)
+        return beside(quietly, resolve)
 
     def _inherited_expansions(self, touched: Collection[str]) -> Expansions | None:
         """The twin's, if nothing that they rest on has changed."""

@@ -9,7 +9,6 @@ from functools import partial
 
 from impact_check.cache import digest
 from impact_check.includes.tree import COMPUTED, SourceTree
-from impact_check.includes.upward import Incoming
 from impact_check.includes.view import View
 from impact_check.includes.views import Views
 from impact_check.model.graph import Readers
@@ -54,7 +53,7 @@ class Scope:
 
 def _roots(views: Views) -> tuple[list[str], set[str]]:
     """The files to evaluate for, and those on the way from them to a computed include."""
-    edges, units = Incoming(views.guessing, None), set(views.units)
+    edges, units = views.incoming(), set(views.units)
     limit = None if views.build else MAX_FILES
     holders = {path for path, _ in computed_includes(views.tree)}
     roots, leading = set[str](), set(holders)

@@ -9,13 +9,11 @@ from impact_check.includes.lexer import ALWAYS
 from impact_check.includes.readers import find_readers
 from impact_check.includes.resolve import AMBIGUOUS, SURE, Reading
 from impact_check.includes.tree import Index
-from impact_check.includes.view import View
+from impact_check.includes.view import Implied, View
 from impact_check.model.graph import Dependents, Readers
 
 
-def find_dependents(view: View, paths: Collection[str], roots: Mapping[str, int], *, by_name: bool) -> Dependents:
-    """By name, only what the walk meets is resolved; otherwise, all that the roots read."""
-    edges = Incoming(view, None if by_name else view.closure(roots))
+def find_dependents(edges: "Incoming", paths: Collection[str], roots: Mapping[str, int]) -> Dependents:
     above = edges.above(paths)
     groups = edges.groups.keys() & above
     settled = _spread(paths, edges.all, groups) if groups else above
@@ -59,6 +57,7 @@ class Incoming:
     """
 
     def __init__(self, view: View, within: Collection[str] | None) -> None:
+        """Only those from the files `within`. With none given, names are resolved as a walk meets them."""
         self._resolver, self._tree = view.resolver, view.tree
         self.all: Index = defaultdict(list)
         self.sure: Index = defaultdict(list)
@@ -70,9 +69,14 @@ class Incoming:
                 users[include].append(path)
         for include, includers in users.items():
             self._add(include, includers)
-        for path in view.implied if within is None else view.implied.keys() & within:
-            for implied in view.implied[path]:
-                self._link(implied.include, view.resolver.possible(implied.origin, implied.include), [path])
+        self.imply(
+            view.implied if within is None else {path: view.implied[path] for path in view.implied.keys() & within}
+        )
+
+    def imply(self, implied: Mapping[str, list[Implied]]) -> None:
+        for path, edges in implied.items():
+            for edge in edges:
+                self._link(edge.include, self._resolver.possible(edge.origin, edge.include), [path])
 
     def above(self, paths: Iterable[str], limit: int | None = None) -> set[str]:
         """The paths and all that leads to them. It stops early once that is more than the limit."""

@@ -35,6 +35,9 @@ class _Includes(Mapping[str, Sequence[str]]):
             raise KeyError(path)
         return self._targets_of(path)
 
+    def __contains__(self, path: object) -> bool:
+        return path in self._read
+
     def __iter__(self) -> Iterator[str]:
         return iter(self._read)
 

@@ -9,7 +9,7 @@ from pyroaring import BitMap
 from impact_check.includes.guess import GuessingResolver
 from impact_check.includes.search import SearchingResolver
 from impact_check.includes.standard import STANDARD_HEADERS
-from impact_check.includes.tree import SourceTree
+from impact_check.includes.tree import Index, SourceTree
 from impact_check.includes.upward import Incoming, find_dependents
 from impact_check.includes.view import Implied, View
 from impact_check.model.graph import Dependents, Reach, Readers
@@ -28,6 +28,7 @@ class Views:
         searched = {folder for search in searches for folder in search.quoted + search.before_system}
         self._guesser = GuessingResolver(tree, searched)
         self.by_search: dict[SearchPath | None, View] = {None: View(self._guesser, self.implied)}
+        self._incoming: tuple[Index, Incoming] | None = None  # with the tree's index that it was made from
         self._of_unit: dict[str, list[SearchPath | None]] = {}
         self.units = self._from_build(build, newcomers) if build else tree.sources
         if kin and kin.tree.by_name is tree.by_name and kin.tree.snapshot.links == tree.snapshot.links:
@@ -73,6 +74,12 @@ class Views:
                 parts[view][root] = number
         return parts.items()
 
+    def incoming(self) -> Incoming:
+        """The edges of the view that guesses. Each walk leaves more of them resolved for the next."""
+        if self._incoming is None or self._incoming[0] is not self.tree.users:
+            self._incoming = self.tree.users, Incoming(self.guessing, None)
+        return self._incoming[1]
+
     def imply(self, implied: Mapping[str, list[Implied]]) -> None:
         for path, edges in implied.items():
             self.implied[path] += edges
@@ -80,6 +87,8 @@ class Views:
             self.tree.require(includes)
         for view in self.by_search.values():
             view.forget(implied)
+        if self._incoming:
+            self._incoming[1].imply(implied)
 
     def learn(self, paths: Collection[str]) -> None:
         """Scans those of the files that exist here."""
@@ -95,7 +104,11 @@ class Views:
         # A link to a folder stands in the middle of a spelling, where the index by name does not see it.
         by_name = all(starts.isdisjoint(some) for some in links.to_folder.values())
         parts = [
-            find_dependents(view, starts, some, by_name=by_name and view is self.guessing)
+            find_dependents(
+                self.incoming() if by_name and view is self.guessing else Incoming(view, view.closure(some)),
+                starts,
+                some,
+            )
             for view, some in self.split(roots, every_search=True)
         ]
         if len(parts) == 1 and not any(names[1:] for names in aliases.values()):

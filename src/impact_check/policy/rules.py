@@ -1,6 +1,5 @@
 """Each rule of a policy, applied to some of a change's files. Pure."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -12,6 +11,7 @@ from impact_check.model.impact import Blame, Growth, Impact
 from impact_check.model.paths import Matcher
 from impact_check.model.report import Finding, Level
 from impact_check.policy.limits import Limit, Measure
+from impact_check.policy.overrides import by_override, with_joint_cost
 from impact_check.policy.schema import Gate, Policy
 
 _MINOR = 0.01  # A line that costs less than this share of the dearest one is not why a limit broke.
@@ -24,24 +24,23 @@ _FIX_CYCLE = "Break the cycle with a forward declaration"
 
 # What tells one application of a rule from another, such as `components[1].rebuild`, and its findings.
 Findings = dict[str, list[Finding]]
-_Override = tuple[str, Gate[Any], str, list[Change]]  # its place in the policy, its limits, its name, its files
 
 
 def apply_rules(policy: Policy, impact: Impact, changes: Sequence[Change]) -> Findings:
     rules, found = policy.rules, Findings()
     narrowed = impact.only(changes)
 
-    general, overrides = _by_override(policy, "rebuild", changes)
+    general, overrides = by_override(policy, "rebuild", changes)
     if rules.rebuild and general:
         found["rebuild"] = _rebuild(policy, "rebuild", rules.rebuild, "", impact, general, None)
     for place, gate, scope, some in overrides:
         found[place] = _rebuild(policy, place, gate, scope, impact, some, None)
 
-    general, overrides = _by_override(policy, "growth", changes)
+    general, overrides = by_override(policy, "growth", changes)
     apart = [impact.only(some).growth() for *_, some in overrides]
     if rules.growth and changes:
         growth = impact.only(general).growth() if general else Growth()
-        growth = _with_joint_cost(growth, narrowed.growth(), apart, general) if apart else growth
+        growth = with_joint_cost(growth, narrowed.growth(), apart, general) if apart else growth
         found["growth"] = _growth(policy, "growth", rules.growth, "", growth)
     for (place, gate, scope, _), growth in zip(overrides, apart, strict=True):
         found[place] = _growth(policy, place, gate, scope, growth)
@@ -60,37 +59,6 @@ def apply_rules(policy: Policy, impact: Impact, changes: Sequence[Change]) -> Fi
     if rules.new_cycles != "allow":
         found["new_cycles"] = list(_cycles(policy, rules.new_cycles, narrowed))
     return found
-
-
-def _by_override(policy: Policy, rule: str, changes: Sequence[Change]) -> tuple[list[Change], list[_Override]]:
-    """The changed files that no override takes; then the others, by the last that matches and has the rule."""
-    overrides = policy.rules.overrides
-    having = [at for at, override in enumerate(overrides) if getattr(override, rule)][::-1]
-    groups: dict[int | None, list[Change]] = defaultdict(list)
-    for change in changes:
-        groups[next((at for at in having if all(map(overrides[at].paths, change.paths))), None)].append(change)
-    return groups.get(None, []), [
-        (
-            f"overrides[{at}].{rule}",
-            getattr(overrides[at], rule),
-            f" for {', '.join(overrides[at].paths.patterns)}",
-            some,
-        )
-        for at, some in groups.items()
-        if at is not None
-    ]
-
-
-def _with_joint_cost(own: Growth, whole: Growth, overridden: list[Growth], changes: Sequence[Change]) -> Growth:
-    """Files under different limits may add up to more than each does alone. The overall limit bears the rest."""
-    size = whole.bytes - sum(max(part.bytes, 0) for part in overridden)
-    units = whole.limited_units - sum(part.limited_units for part in overridden)
-    if size <= max(own.bytes, 0) and units <= own.limited_units:
-        return own
-    paths = {change.path for change in changes}
-    lines = [line for line in whole.includes if line.include.path in paths] or whole.includes
-    size, percent = (size, whole.percent * size / whole.bytes) if size > max(own.bytes, 0) else (own.bytes, own.percent)
-    return Growth(size, percent, max(units, own.units), lines, own.text, max(units, own.limited_units))
 
 
 def _broken(gate: Gate[Any], values: dict[Measure, float]) -> tuple[Level, list[Limit]] | None:

@@ -97,3 +97,14 @@ def test_macros_are_expanded_again_only_for_a_change_that_bears_on_them(repo, ch
     with mock.patch("impact_check.includes.graph.expand", wraps=expand) as spy:
         repo.affected("HEAD~1")
     assert spy.call_count == expansions
+
+
+def test_todays_head_serves_as_tomorrows_base_in_spite_of_a_stray_file(repo):
+    repo.commit(WITH_A_MACRO)
+    repo.write({"notes.txt": ""})
+    with mock.patch("impact_check.includes.graph.expand", wraps=expand) as spy:
+        for text in ("int b;\n", "long b;\n"):
+            repo.write({"b.c": text})
+            repo.git("commit", "-qam", "Edit")
+            repo.affected("HEAD~1")
+    assert spy.call_count == 1

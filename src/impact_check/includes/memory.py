@@ -36,10 +36,11 @@ class Memory:
         fresh, made = (sorted(tree.blobs(some).items()) for some in (tree.snapshot.fresh, tree.snapshot.ambient))
         return digest(repr([fresh, made, [original_of(tree, path) for path, _ in made]]))
 
-    @property
+    @cached_property
     def _macros_key(self) -> str:
         """Which untracked files matter is known only from the entry, so it holds their state itself."""
-        return f"macros-{digest(self._tracked, *sorted(self._views.tree.snapshot.fresh))}"
+        tree = self._views.tree
+        return f"macros-{digest(self._tracked, *sorted(tree.blobs(tree.snapshot.fresh)))}"
 
     @cached_property
     def _tracked(self) -> str:

@@ -73,8 +73,8 @@ def find_cycles(base: Graph, head: Graph, changes: Sequence[Change]) -> list[Cha
             named[cycle] += 1
             if named[cycle] <= _LINES_FOR_A_CYCLE:
                 out, back = head.chain(path, target, likely=True), head.chain(target, path, likely=True)
-                # Failing either, the cycle is only pieced together from different search paths.
-                cycles += [(*out, *back)] if len(out) == 1 and back else []
+                if len(out) == 1 and back:  # Or else it is only pieced together from different search paths.
+                    cycles.append((*out, *back))
     return cycles
 
 

@@ -33,7 +33,8 @@ class GrowthMeter:
         self.reach = self._gains.after
 
     def measure(self, part: Matcher | None) -> Growth:
-        units = self._lasting & BitMap(self._head.matching(part).values()) if part else self._lasting
+        members = self._head.matching(part)
+        units = self._lasting & BitMap(members.values()) if part else self._lasting
         gains, base, head = self._gains, self._base.graph, self._head.graph
         text = self._own_text(units)
         if gains.before is gains.after:
@@ -46,7 +47,7 @@ class GrowthMeter:
         if grown <= 0:  # Splitting a header gives its readers one more, and may well leave them better off.
             older = (some for path, some in gains.new_text.items() if path in base.files or path not in head.files)
             spared = gainers.difference(BitMap(), *older)
-        total = self._base_weight(part, grown) if grown else 0
+        total = self._base_weight(part, members, grown) if grown else 0
         share = 100 * grown / total if total else 100.0 * bool(grown)
         return Growth(
             grown, share, len(gainers), blame(gains, head, units) if gainers else [], text, len(gainers - spared)
@@ -62,11 +63,10 @@ class GrowthMeter:
                 found.append(OwnText(path, longer * len(readers), len(readers)))
         return sorted(found, key=lambda file: (-abs(file.bytes), file.path))
 
-    def _base_weight(self, part: Matcher | None, grown: int) -> int:
+    def _base_weight(self, part: Matcher | None, members: Mapping[str, int], grown: int) -> int:
         """The bytes that all units read at the base. It is the one figure that needs the whole graph."""
         base, head, gains = self._base, self._head, self._gains
-
-        old_units, units = base.matching(part), head.matching(part)
+        old_members = base.matching(part)
 
         def name(chosen: Mapping[str, int]) -> str:
             return "\0".join(["weight of", *chosen] if part else ["weight"])
@@ -76,17 +76,17 @@ class GrowthMeter:
             return weigh(side.graph, reach, BitMap(map(roots.__getitem__, roots.keys() & chosen.keys())))
 
         def from_scratch() -> int:
-            rest = {unit: n for unit, n in old_units.items() if unit not in self._old_roots}
-            return followed(base, gains.before, old_units) + followed(base, base.graph.reach(rest), rest)
+            rest = {unit: n for unit, n in old_members.items() if unit not in self._old_roots}
+            return followed(base, gains.before, old_members) + followed(base, base.graph.reach(rest), rest)
 
         def carried() -> int:
             if self._old_roots == self._roots:
                 return total + grown
-            return total - followed(base, gains.before, old_units) + followed(head, gains.after, units)
+            return total - followed(base, gains.before, old_members) + followed(head, gains.after, members)
 
-        total = base.graph.remembered(name(old_units), from_scratch)
+        total = base.graph.remembered(name(old_members), from_scratch)
         if head.graph.expands_like(base.graph):
-            head.graph.remembered(name(units), carried)  # Today's head is tomorrow's base.
+            head.graph.remembered(name(members), carried)  # Today's head is tomorrow's base.
         return total
 
 

@@ -49,8 +49,8 @@ def _check(inputs: runner.Inputs, token: str) -> int:
 
 
 def _comment(inputs: runner.Inputs, token: str, text: str, *, create: bool) -> None:
-    pull = github.read_event(os.environ).pull_request
-    if not (inputs.comment and token and pull and pull.number):
+    pull = github.read_event(os.environ).pull_request if inputs.comment and token else None
+    if not pull or not pull.number:
         return
     thread = Thread(os.getenv("GITHUB_API_URL", ""), token, os.getenv("GITHUB_REPOSITORY", ""), pull.number)
     # Checks of one request with different settings each keep a comment of their own.

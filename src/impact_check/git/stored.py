@@ -4,10 +4,10 @@ import re
 from pathlib import PurePosixPath
 from posixpath import dirname, join, normpath
 
-from impact_check.git.blobs import read_stored
 from impact_check.git.clone import Clone
+from impact_check.git.compare import link_targets
 from impact_check.git.listing import parse_tree
-from impact_check.git.repository import Repository, decode, encode
+from impact_check.git.repository import Repository, encode
 
 
 def read_at(repository: Repository, commit: str, path: str) -> bytes | None:
@@ -17,8 +17,8 @@ def read_at(repository: Repository, commit: str, path: str) -> bytes | None:
         return contents[:-1]
     # Git does not look into a submodule.
     links = parse_tree(repository.run("ls-tree", "-z", commit, "--", f":(literal){path}")).links
-    for _, target in read_stored(repository, links):
-        path = normpath(join(dirname(path), decode(target)))
+    for target in link_targets(repository, links).values():
+        path = normpath(join(dirname(path), target))
     for folder in [] if path.startswith(("/", "../")) else map(str, PurePosixPath(path).parents[:-1]):
         pinned = parse_tree(repository.run("ls-tree", "-z", commit, "--", f":(literal){folder}")).submodules
         if pinned and (inner := repository.submodule(folder)):

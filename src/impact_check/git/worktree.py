@@ -84,17 +84,19 @@ def start_untracked(repository: Repository) -> Callable[[Iterable[str], bool], U
 def _build_folders(untracked: Iterable[str], tracked: Iterable[str]) -> tuple[str, ...]:
     """A folder of tracked sources is not one, although editors want a link to the compile database there."""
     marked = tuple({folder_of(path) for path in untracked if name_of(path) in _BUILD_MARKERS} - {""})
-    code = (
-        [path for path in tracked if path.startswith(marked) and (is_source(path) or is_header(path))] if marked else []
-    )
+    if not marked:
+        return ()
+    code = [path for path in tracked if path.startswith(marked) and (is_source(path) or is_header(path))]
     return tuple(folder for folder in marked if not any(path.startswith(folder) for path in code))
 
 
 def _unignored(repository: Repository, paths: frozenset[str]) -> frozenset[str]:
     """Naming the top folders that hold the paths spares git a second walk through all the others."""
+    if not paths:
+        return paths
     tops = {f":(literal){path.partition('/')[0]}" for path in paths}
     command = ("ls-files", "-z", "--others", "--exclude-standard", "--", *(tops if len(tops) <= _MAX_NAMED else ()))
-    return paths and paths & _includable(repository.run(*command))
+    return paths & _includable(repository.run(*command))
 
 
 def _includable(output: bytes) -> frozenset[str]:

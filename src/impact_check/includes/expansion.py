@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache, partial
 
 from msgspec import Struct, structs
 from pyroaring import BitMap, FrozenBitMap
@@ -36,7 +37,8 @@ def expand(views: Views) -> Expansions:
     pending, first_round = BitMap(range(len(roots))), True
     while pending:
         numbers = {roots[number]: number for number in pending}
-        readers, likely_readers = scope.readers(numbers), views.reach(numbers).readers
+        readers = scope.readers(numbers)
+        likely_reach = cache(partial(views.reach, numbers))  # Only edges from roots need it.
         definitions.read(readers)
         again, new = BitMap(), defaultdict[str, list[Implied]](list)
         for path, include in computed_includes(tree):
@@ -52,7 +54,7 @@ def expand(views: Views) -> Expansions:
                 if first_round and part == some:
                     placed = [(path, implied)]
                 else:
-                    sure, doubtful = likely_readers[path], structs.replace(implied, likely=False)
+                    sure, doubtful = likely_reach().readers[path], structs.replace(implied, likely=False)
                     placed = [(roots[number], implied if number in sure else doubtful) for number in part]
                 for holder, edge in placed:
                     if edge not in known[holder] and implied not in known[path]:

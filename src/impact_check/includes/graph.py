@@ -228,6 +228,7 @@ class IncludeGraph:
     def _borrow_from(self, twin: "IncludeGraph", touched: Collection[str]) -> None:
         same_files = self.tree.by_name is twin.tree.by_name
         mine, theirs = self._views.implied, twin._views.implied
+        # Compared afresh, since both trees may have scanned more files for the values of macros.
         self._differing = self._edit_from(twin, touched).rewired.union(
             path
             for path in mine.keys() | theirs.keys()

@@ -39,9 +39,9 @@ class GuessingResolver(Resolver):
 
         roots, others = self.candidates(name)
         standard = name.spelling in STANDARD_HEADERS
-        favoured = {path: root for path, root in roots.items() if root in self._searched} or roots
         if len(roots) == 1 and not standard and not others:
             return Reading((*roots,), SURE, *roots)
+        favoured = {path: root for path, root in roots.items() if root in self._searched} or roots
         fallback = next(iter(favoured)) if len(favoured) == 1 else None
         if standard or not roots:
             made = [path for path in others if path in self.tree.snapshot.ambient]

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from support import POLICY, Link, Repo, posix_only
 
 from impact_check.analysis.savings import Savings
-from impact_check.check import Request, measure
+from impact_check.check import measure
+from impact_check.request import Request
 
 PADDING = "//" + "x" * 997 + "\n"
 

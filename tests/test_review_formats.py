@@ -12,8 +12,9 @@ from hosting import CORE, FAILS, FILES, GROWS, HARMLESS, WAIVED, WARNS
 from markdown_it import MarkdownIt
 from support import POLICY, posix_only
 
-from impact_check.check import Request, check
 from impact_check.reports import markdown
+from impact_check.request import Request
+from impact_check.verdict import check
 
 AWKWARD = [
     "::error::x",

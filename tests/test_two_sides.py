@@ -12,10 +12,11 @@ from hypothesis import strategies as st
 from support import POLICY, Link, Repo, posix_only
 
 import impact_check
-from impact_check.check import Request, measure
+from impact_check.check import measure
 from impact_check.includes import scope
 from impact_check.includes.expansion import expand
 from impact_check.model.change import Selection
+from impact_check.request import Request
 
 NAMES = ["a.h", "b.h", "t.inc", "u.c", "v.c"]
 PATHS = [folder + name for folder in ("src/", "include/", "vendor/") for name in NAMES]

@@ -4,10 +4,12 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from impact_check.check import Request, check, measure
+from impact_check.check import measure
 from impact_check.model.change import Selection
 from impact_check.model.errors import CheckError
 from impact_check.model.report import Report
+from impact_check.request import Request
+from impact_check.verdict import check
 
 if TYPE_CHECKING:
     import networkx

@@ -1,44 +1,29 @@
-"""The pipeline: range > two snapshots > include graphs > impact > findings > report."""
+"""The first half of the pipeline: range > two snapshots > include graphs > impact."""
 
 import os
-from datetime import date
 from typing import TYPE_CHECKING
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from impact_check.analysis.blind_spots import find_blind_spots
 from impact_check.analysis.impact import ChangeImpact, with_made_files_unchanged
 from impact_check.analysis.rebuild import find_rebuilt, number_units
-from impact_check.cache import Cache
 from impact_check.git import compare, ranges
 from impact_check.git.named import suppose_edited
 from impact_check.git.repository import Repository
-from impact_check.git.trailers import waiver_reasons
 from impact_check.includes.graph import IncludeGraph, build_graph
 from impact_check.includes.scanner import Scanner
-from impact_check.model.change import BlindSpot, Change, Comparison, Progress, Selection, no_progress
+from impact_check.model.change import BlindSpot, Change, Comparison
 from impact_check.model.errors import CheckError
-from impact_check.model.report import ChangedFile, Finding, Rebuild, Recorded, Report, WaiverKind
+from impact_check.model.report import Recorded
 from impact_check.model.sources import Build, Layout
-from impact_check.policy.judge import idle_rules, judge, summarise_components, waive
 from impact_check.policy.layout import idle_entries, layout_of
-from impact_check.policy.load import find_policy, misplaced
+from impact_check.policy.load import misplaced
 from impact_check.policy.schema import Policy
+from impact_check.request import Request, load_policy, located, open_cache
 
 if TYPE_CHECKING:
     from impact_check.builds.database import Database
-
-
-class Request(Struct, frozen=True, kw_only=True):
-    directory: str = "."  # other paths are relative to it
-    selection: Selection = field(default_factory=Selection)
-    policy: str | Policy | None = None  # a file, or one already read; by default the repository's
-    compile_commands: str | None = None
-    exact: bool = False
-    graphs: tuple[str, ...] = ()
-    use_cache: bool = True
-    waivers: tuple[tuple[WaiverKind, str], ...] = ()  # beyond the trailers in the range
-    progress: Progress = no_progress
 
 
 class Measurement(Struct, frozen=True):
@@ -59,10 +44,6 @@ class Measurement(Struct, frozen=True):
         return [self.graph.units[number] for number in self.impact.rebuild.units]
 
 
-def check(request: Request) -> Report:
-    return conclude(measure(request), request)
-
-
 def measure(request: Request) -> Measurement:
     repository = Repository(request.directory)
     ends = ranges.resolve(repository, request.selection)
@@ -73,10 +54,10 @@ def measure(request: Request) -> Measurement:
         comparison = suppose_edited(comparison, request.directory, request.selection.files)
 
     warnings, database, recorded, times = [], None, None, None
-    wanted = _located(request, repository, [request.compile_commands], []) or _located(
+    wanted = located(request, repository, [request.compile_commands], []) or located(
         request, repository, [], [sources.compile_commands]
     )
-    graphs = _located(request, repository, [*request.graphs], [*sources.graphs])
+    graphs = located(request, repository, [*request.graphs], [*sources.graphs])
     if wanted or graphs:
         from impact_check import evidence
         from impact_check.builds.ninja import compile_times
@@ -113,35 +94,6 @@ def measure(request: Request) -> Measurement:
     return Measurement(repository, ends, policy, head, impact, blind_spots, warnings, database, recorded)
 
 
-def conclude(measurement: Measurement, request: Request) -> Report:
-    policy, impact, today = measurement.policy, measurement.impact, date.today()
-    findings = judge(policy, impact, today)
-    offers: list[tuple[WaiverKind, str]] = []
-    if findings and not request.selection.files:
-        trailers = waiver_reasons(measurement.repository, measurement.range)
-        offers = [*(("trailer", reason) for reason in trailers), *request.waivers]
-    warnings = [*measurement.warnings, *idle_rules(policy, impact, today, offers)]
-    return _report(measurement, waive(policy, findings, offers), warnings)
-
-
-def load_policy(repository: Repository, request: Request) -> Policy:
-    if isinstance(request.policy, Policy):
-        return request.policy
-    return find_policy(repository.root, request.policy and os.path.join(request.directory, request.policy))
-
-
-def open_cache(repository: Repository, request: Request) -> Cache:
-    return Cache(os.path.join(repository.common_dir, "impact-check") if request.use_cache else None)
-
-
-def _located(
-    request: Request, repository: Repository, typed: list[str | None], in_policy: list[str | None]
-) -> list[str]:
-    """What the user types is relative to where they stand; what the policy says, to the root."""
-    places = ((request.directory, typed), (repository.root, in_policy))
-    return [os.path.normpath(os.path.join(folder, path)) for folder, paths in places for path in paths if path]
-
-
 def _graphs(
     comparison: Comparison, scanner: Scanner, layout: Layout, build: Build | None
 ) -> tuple[IncludeGraph, IncludeGraph, list[Change]]:
@@ -158,29 +110,3 @@ def _graphs(
             if readers:
                 changes[path] = Change(path, "modified" if path in changes else "added")
     return base, head, [changes[path] for path in sorted(changes)]
-
-
-def _report(measurement: Measurement, findings: list[Finding], warnings: list[str]) -> Report:
-    impact, policy, rebuilt = measurement.impact, measurement.policy, measurement.impact.rebuild
-    units = measurement.affected
-    return Report(
-        range=measurement.range.label,
-        units_total=len(impact.units),
-        rebuild=Rebuild(
-            units,
-            100 * len(units) / max(len(impact.units), 1),
-            len(rebuilt.certain),
-            len(rebuilt.ambiguous),
-            rebuilt.ambiguous_names if rebuilt.ambiguous else [],
-            impact.seconds(rebuilt.units),
-            measurement.recorded,
-        ),
-        growth=impact.growth(),
-        changes=[ChangedFile(c.path, c.status, len(some), c.old_path) for c, some in rebuilt.by_change.items()],
-        components=list(summarise_components(policy, impact)),
-        findings=findings,
-        blind_spots=sorted([*measurement.blind_spots, *impact.unpriced()]),
-        warnings=warnings,
-        policy=policy.name,
-        waive_by=policy.rules.waive_by,
-    )

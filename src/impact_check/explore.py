@@ -11,7 +11,7 @@ from impact_check.analysis.growth import weigh
 from impact_check.analysis.hotspots import find_cuts, rank_headers
 from impact_check.analysis.picture import draw_dependents, draw_includes
 from impact_check.analysis.why import why_read, why_read_by
-from impact_check.check import Measurement, Request, measure
+from impact_check.check import Measurement, measure
 from impact_check.git.history import Commit, recent_commits
 from impact_check.git.named import did_you_mean
 from impact_check.model.errors import CheckError
@@ -19,6 +19,7 @@ from impact_check.model.exploration import Hotspots, Picture, Why
 from impact_check.model.graph import Hop
 from impact_check.model.paths import from_root, is_external
 from impact_check.policy.layout import layout_of
+from impact_check.request import Request
 
 _CANDIDATES = 30
 _SPARE_CUTS = 20  # They are found by the headers that they free, but ranked with their own line's bytes too.

@@ -6,7 +6,6 @@ from msgspec import structs
 
 from impact_check.analysis.impact import ChangeImpact
 from impact_check.analysis.rebuild import find_rebuilt, number_units
-from impact_check.check import Request, open_cache
 from impact_check.git import compare, history, ranges
 from impact_check.git.blobs import RepositoryBlobs
 from impact_check.git.repository import Repository
@@ -19,6 +18,7 @@ from impact_check.policy import draft
 from impact_check.policy.globs import Globs
 from impact_check.policy.layout import layout_of
 from impact_check.policy.schema import Policy, Rules, Sources
+from impact_check.request import Request, open_cache
 
 
 def draft_policy(repository: Repository, request: Request, commits: int) -> draft.Draft:

@@ -3,13 +3,13 @@
 import os
 from typing import NamedTuple
 
-from impact_check.check import Request
 from impact_check.git.repository import Repository
 from impact_check.git.stored import read_at
 from impact_check.model.errors import CheckError
 from impact_check.model.paths import from_root
 from impact_check.policy.load import FILE_NAMES, parse_policy
 from impact_check.policy.schema import Policy
+from impact_check.request import Request
 
 
 class Choice(NamedTuple):

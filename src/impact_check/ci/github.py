@@ -6,10 +6,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from impact_check.check import Request
 from impact_check.ci.job import Job
 from impact_check.ci.plan import Plan
 from impact_check.model.errors import CheckError
+from impact_check.request import Request
 
 _PAST_REVIEW = ("refs/tags/", "refs/heads/gh-readonly-queue/")
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from impact_check.check import Request
 from impact_check.ci.job import Job
 from impact_check.ci.plan import Plan
+from impact_check.request import Request
 
 
 def plan(request: Request, environment: Mapping[str, str]) -> Plan:

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from msgspec import structs
 
-from impact_check.check import Request
 from impact_check.ci.plan import Plan
 from impact_check.git import merges, ranges
 from impact_check.git.repository import Repository
 from impact_check.model.change import Selection
 from impact_check.model.report import WAIVER_TRAILER, Report
 from impact_check.model.words import printable
+from impact_check.request import Request
 
 _SKIP = "SKIP=impact-check git"
 _PUSHING = "PRE_COMMIT_REMOTE_NAME"  # No variable names the stage.

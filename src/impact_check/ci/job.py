@@ -6,7 +6,6 @@ from functools import partial
 
 from msgspec import structs
 
-from impact_check.check import Request
 from impact_check.ci.base_policy import choose_policy
 from impact_check.ci.plan import Plan
 from impact_check.git import merges, ranges
@@ -14,6 +13,7 @@ from impact_check.git.clone import Clone
 from impact_check.git.repository import GitError, Repository
 from impact_check.model.errors import CheckError
 from impact_check.model.report import WAIVER_LABEL
+from impact_check.request import Request
 
 
 class Job:

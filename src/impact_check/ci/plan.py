@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 from msgspec import Struct, structs
 
-from impact_check.check import Measurement, Request, conclude, measure
+from impact_check.check import Measurement, measure
 from impact_check.model.report import Report
+from impact_check.request import Request
+from impact_check.verdict import conclude
 
 
 class Plan(Struct, frozen=True):

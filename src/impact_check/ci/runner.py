@@ -8,12 +8,12 @@ from tempfile import mkdtemp
 
 from msgspec import Struct
 
-from impact_check.check import Request
 from impact_check.git.repository import NoRepository, Repository, encode
 from impact_check.model.errors import CheckError
 from impact_check.model.report import Report
 from impact_check.model.words import printable
 from impact_check.reports import json
+from impact_check.request import Request
 
 TOKEN_VARIABLE = "INPUT_TOKEN"
 SUMMARY_BYTES = 1024 * 1024  # A larger summary is thrown away.

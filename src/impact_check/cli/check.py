@@ -4,13 +4,14 @@ import os
 from argparse import Namespace
 
 from impact_check import reports
-from impact_check.check import Measurement, conclude, measure
+from impact_check.check import Measurement, measure
 from impact_check.cli import terminal
 from impact_check.cli.hosts import host_of, plan_for
 from impact_check.cli.main import COMMANDS
 from impact_check.cli.options import add_evidence, add_output, add_selection, new_parser, request_from, selection_from
 from impact_check.model.report import Report
 from impact_check.reports import logs, text
+from impact_check.verdict import conclude
 
 _BY_SUFFIX = {".json": "json", ".md": "markdown", ".sarif": "sarif", ".html": "html"}
 _EPILOG = "commands:\n{}\n\nexit code: 0 pass or warn, 1 the policy failed, 2 could not check".format(

@@ -4,8 +4,8 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from impact_check.check import Request
 from impact_check.model.change import Selection
+from impact_check.request import Request
 
 if TYPE_CHECKING:
     from impact_check.ci.plan import Plan

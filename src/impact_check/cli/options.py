@@ -3,9 +3,9 @@
 from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace, RawDescriptionHelpFormatter
 from typing import Any
 
-from impact_check.check import Request
 from impact_check.cli.main import COMMANDS
 from impact_check.model.change import Progress, Selection
+from impact_check.request import Request
 
 
 class _Version(Action):

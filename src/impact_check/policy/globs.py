@@ -1,6 +1,6 @@
 """Lists of globs, which follow gitignore."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from re import Pattern
 
@@ -25,6 +25,10 @@ class Globs:
             if regex.search(subject):
                 return selects
         return False
+
+    def select(self, paths: Sequence[str]) -> list[int]:
+        """Returns the positions of the paths that match, in ascending order."""
+        return [position for position, path in enumerate(paths) if self(path)]
 
     def __repr__(self) -> str:
         return repr(self.patterns)

@@ -7,7 +7,15 @@ from argparse import Namespace
 from impact_check.check import Measurement, measure
 from impact_check.cli import terminal
 from impact_check.cli.hosts import host_of, plan_for
-from impact_check.cli.options import add_evidence, add_output, add_selection, new_parser, request_from, selection_from
+from impact_check.cli.options import (
+    add_evidence,
+    add_format,
+    add_selection,
+    format_from,
+    new_parser,
+    request_from,
+    selection_from,
+)
 from impact_check.git.repository import NoRepository
 from impact_check.model.errors import CheckError
 from impact_check.model.words import printable
@@ -18,15 +26,10 @@ def main(arguments: list[str]) -> int:
     parser = new_parser("affected")
     add_selection(parser)
     parser.add_argument("-z", action="store_true", help="end each path with NUL, for xargs -0")
-    parser.add_argument(
-        "--format",
-        choices=("text", "compile-commands"),
-        default="text",
-        help="a path on each line, or the compile database with these units alone",
-    )
-    add_output(parser)
+    add_format(parser, "text", "compile-commands")
     add_evidence(parser)
     options = parser.parse_args(arguments)
+    options.format = format_from(parser, options, json="compile-commands")
 
     try:
         with terminal.progress_bar() as progress:

@@ -8,12 +8,19 @@ from impact_check.check import Measurement, measure
 from impact_check.cli import terminal
 from impact_check.cli.hosts import host_of, plan_for
 from impact_check.cli.main import COMMANDS
-from impact_check.cli.options import add_evidence, add_output, add_selection, new_parser, request_from, selection_from
+from impact_check.cli.options import (
+    add_evidence,
+    add_format,
+    add_selection,
+    format_from,
+    new_parser,
+    request_from,
+    selection_from,
+)
 from impact_check.model.report import Report
 from impact_check.reports import logs, text
 from impact_check.verdict import conclude
 
-_BY_SUFFIX = {".json": "json", ".md": "markdown", ".sarif": "sarif", ".html": "html"}
 _EPILOG = "commands:\n{}\n\nexit code: 0 pass or warn, 1 the policy failed, 2 could not check".format(
     "\n".join(f"  {name:10}{purpose}" for name, purpose in COMMANDS.items())
 )
@@ -22,11 +29,10 @@ _EPILOG = "commands:\n{}\n\nexit code: 0 pass or warn, 1 the policy failed, 2 co
 def main(arguments: list[str]) -> int:
     parser = new_parser("check", _EPILOG)
     add_selection(parser)
-    parser.add_argument("--format", choices=reports.FORMATS, help="default: text, or what the name of --output says")
-    add_output(parser)
+    add_format(parser, *reports.FORMATS)
     add_evidence(parser)
     options = parser.parse_args(arguments)
-    options.format = options.format or _BY_SUFFIX.get(os.path.splitext(options.output or "")[1], "text")
+    options.format = format_from(parser, options)
 
     with terminal.progress_bar() as progress:
         request = request_from(options, selection_from(parser, options), progress)

@@ -6,12 +6,11 @@ import subprocess
 
 from impact_check import explore
 from impact_check.cli import terminal
-from impact_check.cli.options import add_build, add_output, new_parser, positive, request_from
+from impact_check.cli.options import add_build, add_format, format_from, new_parser, positive, request_from
 from impact_check.model.change import Selection
 from impact_check.model.errors import CheckError
 from impact_check.reports.picture import as_dot, as_mermaid
 
-_FORMAT_BY_SUFFIX = {".svg": "svg", ".mmd": "mermaid"}
 _PATIENCE = 120  # seconds for Graphviz, whose time explodes on a large and dense graph
 
 
@@ -23,15 +22,10 @@ def main(arguments: list[str]) -> int:
     parser.add_argument(
         "--max-nodes", type=positive, default=40, metavar="N", help="fold by folder above N nodes (default: 40)"
     )
-    parser.add_argument(
-        "--format", choices=("dot", "mermaid", "svg"), help="default: dot, unless --output ends in .svg or .mmd"
-    )
-    add_output(parser)
+    add_format(parser, "dot", "mermaid", "svg")
     add_build(parser)
     options = parser.parse_args(arguments)
-    if os.path.splitext(options.output or "")[1] in (".png", ".jpg", ".jpeg", ".pdf"):
-        parser.error("the picture formats are dot, mermaid and svg: name the output .dot, .mmd or .svg")
-    format = options.format or _FORMAT_BY_SUFFIX.get(os.path.splitext(options.output or "")[1], "dot")
+    format = format_from(parser, options)
 
     with terminal.progress_bar() as progress:
         request = request_from(options, Selection(), progress)

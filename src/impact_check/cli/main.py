@@ -25,10 +25,11 @@ DEBUG_VARIABLE = "IMPACT_CHECK_DEBUG"
 
 
 def main(arguments: Sequence[str]) -> int:
-    rest = list(arguments)
-    position = 2 if rest[:1] == ["-C"] else 0
-    command = rest.pop(position) if rest[position:] and rest[position] in COMMANDS else "check"
+    """Runs a command, and returns its exit code. Only that command's module is loaded."""
     try:
+        from impact_check.cli.options import split_command
+
+        command, rest = split_command(list(arguments))
         code: int = import_module(f"impact_check.cli.{command}").main(rest)
     except KeyboardInterrupt:
         return 130

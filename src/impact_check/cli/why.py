@@ -2,7 +2,7 @@
 
 from impact_check import explore
 from impact_check.cli import terminal
-from impact_check.cli.options import add_build, add_output, new_parser, positive, request_from
+from impact_check.cli.options import add_build, add_format, format_from, new_parser, positive, request_from
 from impact_check.model.change import Selection
 from impact_check.reports.text import Page
 from impact_check.reports.why import as_json, as_text
@@ -13,10 +13,10 @@ def main(arguments: list[str]) -> int:
     parser.add_argument("header", metavar="HEADER", help="a path, a file's name, or an external one such as '<regex>'")
     parser.add_argument("unit", nargs="?", metavar="UNIT", help="default: rank the header's direct includers")
     parser.add_argument("--top", type=positive, metavar="N", help="default: 10 includers, or 3 chains from a unit")
-    parser.add_argument("--format", choices=("text", "json"), default="text")
-    add_output(parser)
+    add_format(parser, "text", "json")
     add_build(parser)
     options = parser.parse_intermixed_args(arguments)
+    options.format = format_from(parser, options)
 
     with terminal.progress_bar() as progress:
         top = options.top or (3 if options.unit else 10)

@@ -64,7 +64,8 @@ def _summary(report: Report, page: Page) -> Iterator[str]:
         yield page.headline("PASS", f"no change to judge ({report.range})")
         return
     numbers = f"rebuild {phrases.rebuild(report)}; growth {phrases.growth(report)}"
-    yield page.headline(report.verdict.upper(), numbers)
+    is_waived = report.verdict == "pass" and bool(report.findings)
+    yield page.headline("WAIVED" if is_waived else report.verdict.upper(), numbers)
     reaching = sorted((change for change in report.changes if change.units), key=lambda change: -change.units)
     if not report.findings and report.policy:
         if reaching:

@@ -1,0 +1,1 @@
+"""A file's contents become facts: its directives and its weight."""

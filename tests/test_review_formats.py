@@ -91,7 +91,7 @@ def test_markdown_has_the_numbers_tables_chains_and_picture(project):
     assert "the label impact-waiver" in text
     boxes = dict(re.findall(r'(n\d+)\["(.*)"\]', text))
     arrows = {(boxes[start], boxes[end]) for start, end in re.findall(r"(n\d+) -->.* (n\d+)", text)}
-    assert {("heavy.h", "core.h"), ("core.h", "via.h"), ("via.h", "3 of 4 units"), ("3 of 4 units", "front")} <= arrows
+    assert {("front", "3 of 4 units"), ("3 of 4 units", "via.h"), ("via.h", "core.h"), ("core.h", "heavy.h")} <= arrows
 
 
 def many_findings(repo, count, name="h{}.h"):

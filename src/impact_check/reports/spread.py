@@ -1,4 +1,4 @@
-"""A small Mermaid picture of a change: from its widest files, through their includers, to the units."""
+"""A small Mermaid picture of a change. As in every picture, arrows point at what is included."""
 
 from collections.abc import Iterator
 
@@ -27,17 +27,14 @@ def _arrows(report: Report) -> Iterator[tuple[str, str, str]]:
     for change in widest:
         lines = [line for line in report.growth.includes if line.include.path == change.path]
         for line in lines[:_BRANCHES]:
-            yield line.include.target, words.size(line.bytes) if line.bytes else "new", change.path
+            yield change.path, words.size(line.bytes) if line.bytes else "new", line.include.target
         through = carriers.get(change.path, [])[:_BRANCHES]
         for carrier in through:
-            yield (
-                change.path,
-                f"line {carrier.include.line}" if carrier.include.line else "forced",
-                carrier.include.path,
-            )
-            yield carrier.include.path, f"{carrier.units:,}", total
+            place = f"line {carrier.include.line}" if carrier.include.line else "forced"
+            yield total, f"{carrier.units:,}", carrier.include.path
+            yield carrier.include.path, place, change.path
         if rest := change.units - sum(carrier.units for carrier in through):
-            yield change.path, f"{rest:,}{' more' * bool(through)}", total
+            yield total, f"{rest:,} more" if through else f"{rest:,}", change.path
     for component in sorted(report.components, key=lambda component: -component.rebuild)[:_FILES]:
         if component.rebuild:
-            yield total, f"{component.rebuild:,}", component.name
+            yield component.name, f"{component.rebuild:,}", total

@@ -105,7 +105,7 @@ def test_overridden_files_leave_the_total_for_their_own(repo, overrides, lines):
         ("new_cycles: fial", 1, "Did you mean fail?"),
         ("waivers:\n  - paths: [a]", 2, "reason is missing"),
         ("waivers:\n  - paths: [a]\n    reason: ' '", 3, "not be empty"),
-        ("waivers:\n  - paths: [a]\n    reason: r\n    until: 30/06/2027", 4, "year-month-day"),
+        ("waivers:\n  - paths: [a]\n    reason: r\n    until: 03/04/2027", 4, "year-month-day"),
         ("components:\n- {name: a, units: [a]}\n- {name: a, units: [b]}", 3, "already a component"),
         ("- rebuild", 1, "keys with values"),
         ("a: &a [*a]", 1, "nested more than"),
@@ -235,3 +235,16 @@ def test_any_text_loads_or_is_refused_with_a_line(text):
         assert parse_policy(text.encode(), "p").name == "p"
     except CheckError as error:
         assert re.match(r"p:\d+: ", str(error))
+
+
+@pytest.mark.parametrize(
+    "policy", ["", "sources: {exclude: [api]}", "growth: {}", "components: [{name: a, units: [app]}]"]
+)
+def test_a_policy_with_no_rules_says_that_nothing_was_judged(repo, policy):
+    [warning] = judged(repo, policy)["warnings"]
+    assert "has no rules, so nothing was judged" in warning
+
+
+@pytest.mark.parametrize("policy", ["new_cycles: warn", "overrides: [{paths: [api], rebuild: {warn: 9}}]"])
+def test_any_one_rule_is_enough(repo, policy):
+    assert judged(repo, policy)["warnings"] == []

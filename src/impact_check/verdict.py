@@ -1,27 +1,64 @@
 """The second half of the pipeline: impact > findings > report."""
 
+from collections.abc import Collection
 from datetime import date
+from itertools import chain
+
+from msgspec import structs
 
 from impact_check.check import Measurement, measure
-from impact_check.git.trailers import waiver_reasons
+from impact_check.git.trailers import after_waivers, waivers_in
 from impact_check.model.report import ChangedFile, Finding, Rebuild, Report, WaiverKind
 from impact_check.policy.judge import idle_rules, judge, summarise_components, waive
+from impact_check.policy.load import without_rules
 from impact_check.request import Request
 
 
 def check(request: Request) -> Report:
+    """Returns the report on the change that the request names."""
     return conclude(measure(request), request)
 
 
 def conclude(measurement: Measurement, request: Request) -> Report:
+    """Returns the report on a measured change, judged by the policy and then by the waivers."""
     policy, impact, today = measurement.policy, measurement.impact, date.today()
     findings = judge(policy, impact, today)
+    trailers: dict[str, list[str]] = {}
     offers: list[tuple[WaiverKind, str]] = []
     if findings and not request.selection.files:
-        trailers = waiver_reasons(measurement.repository, measurement.range)
-        offers = [*(("trailer", reason) for reason in trailers), *request.waivers]
-    warnings = [*measurement.warnings, *idle_rules(policy, impact, today, offers)]
-    return _report(measurement, waive(policy, findings, offers), warnings)
+        trailers = waivers_in(measurement.repository, measurement.range)
+        offers = [("trailer", reason) for reason in dict.fromkeys(chain.from_iterable(trailers.values()))]
+        offers += request.waivers
+    warnings = [*measurement.warnings, *without_rules(policy), *idle_rules(policy, impact, today, offers)]
+
+    standing: list[Finding] = []
+    if trailers and "trailer" in policy.rules.waive_by:
+        unexcused = [finding for finding in waive(policy, findings, request.waivers) if not finding.waived]
+        standing = _not_covered(unexcused, trailers, measurement, request, today)
+    places = set(map(_place, standing))
+    waived = waive(policy, [finding for finding in findings if _place(finding) not in places], offers)
+    return _report(measurement, [*standing, *waived], warnings)
+
+
+def _not_covered(
+    findings: list[Finding], waived: Collection[str], measurement: Measurement, request: Request, today: date
+) -> list[Finding]:
+    """Returns the findings of whatever came after the waived commits, judged as a change of its own."""
+    selection = after_waivers(measurement.repository, measurement.range, waived) if findings else None
+    if not selection:
+        return []
+    later = measure(structs.replace(request, selection=selection, policy=measurement.policy))
+    # A waiver must not make things worse, as it would if later commits only put back what earlier ones took out.
+    broken = {(finding.rule, level) for finding in findings for level in (finding.level, "warn")}
+    return [
+        structs.replace(finding, summary=f"{finding.summary} (since the waiver in {next(iter(waived))[:7]})")
+        for finding in judge(later.policy, later.impact, today)
+        if not finding.waived and (finding.rule, finding.level) in broken
+    ]
+
+
+def _place(finding: Finding) -> tuple[object, ...]:
+    return finding.policy_line, finding.rule, finding.level, finding.path, finding.line
 
 
 def _report(measurement: Measurement, findings: list[Finding], warnings: list[str]) -> Report:

@@ -8,12 +8,15 @@ from typing import Any
 import msgspec
 
 from impact_check.model.errors import CheckError
+from impact_check.policy.days import Day
 from impact_check.policy.globs import Globs
-from impact_check.policy.schema import Policy, Rules, json_schema
+from impact_check.policy.schema import Component, Override, Policy, Rules, json_schema
 
 FILE_NAMES = (".impact-check.yaml", ".impact-check.yml")
 MAX_BYTES = 1_000_000
 
+_LIMIT_KEYS = {"rebuild", "growth", "overrides", "components"}
+_SETTING_KEYS = {"waivers", "waive_by", "sources"}
 _KINDS = {"object": "keys with values", "array": "a list", "str": "a single value", "null": "nothing"}
 
 
@@ -41,6 +44,18 @@ def misplaced(policy: Policy, directory: str) -> list[str]:
     ]
 
 
+def without_rules(policy: Policy) -> list[str]:
+    """Returns a warning if there is a policy, but no change could break it."""
+    rules = policy.rules
+    parts: list[Rules | Override | Component] = [rules, *rules.overrides, *rules.components]
+    gates = [gate for part in parts for gate in (part.rebuild, part.growth)]
+    has_limits = any(gate and (gate.warn or gate.fail) for gate in gates)
+    others = set(Rules.__struct_fields__) - _LIMIT_KEYS - _SETTING_KEYS
+    if not policy.name or has_limits or any(getattr(rules, key) != getattr(Rules(), key) for key in others):
+        return []
+    return [f"{policy.name} has no rules, so nothing was judged. Add a limit, such as growth: {{fail: 1%}}"]
+
+
 def parse_policy(contents: bytes, name: str) -> Policy:
     from impact_check.policy.document import read_document
 
@@ -49,13 +64,17 @@ def parse_policy(contents: bytes, name: str) -> Policy:
     data, lines = read_document(contents.decode(json.detect_encoding(contents), "replace"), name)
     draft = Policy(name=name, lines=lines)
     try:
-        rules = msgspec.convert({} if data is None else data, Rules, dec_hook=lambda kind, value: kind(value))
+        rules = msgspec.convert({} if data is None else data, Rules, dec_hook=_read_value)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$")
         place, problem = _explain(place.strip(".`"), problem)
         raise CheckError(f"{name}:{draft.line(place)}: {place + ': ' if place else ''}{problem}") from error
     _check_the_rest(policy := Policy(rules, name, lines))
     return policy
+
+
+def _read_value(kind: type, value: object) -> object:
+    return Day.parse(value) if kind is Day else kind(value)
 
 
 def _check_the_rest(policy: Policy) -> None:
@@ -95,8 +114,6 @@ def _explain(place: str, problem: str) -> tuple[str, str]:
         return place, f"The key {found[1]} is missing. Add it."
     if found := re.fullmatch(r"Invalid enum value '?(.*?)'?", problem, re.DOTALL):
         return place, f"{found[1]!r} is not known. {choices(found[1], expected.get('enum', []), 'values')}"
-    if expected.get("format") == "date":
-        return place, "Write a real date as year-month-day, such as 2027-06-30."
     if "matching regex" in problem:
         return place, "This must not be empty."
     if found := re.fullmatch(r"Expected `(\w+).*`, got `(\w+)`", problem):

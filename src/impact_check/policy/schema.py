@@ -1,12 +1,12 @@
 """The policy file's shape. The JSON Schema for editors is made from these classes."""
 
-from datetime import date
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
 
 from impact_check.model.report import Level, WaiverKind
+from impact_check.policy.days import Day
 from impact_check.policy.globs import Globs
 from impact_check.policy.limits import GrowthLimits, Limits, RebuildLimits
 
@@ -62,7 +62,7 @@ class Waiver(Section, frozen=True):
 
     paths: Globs
     reason: Text
-    until: date | None = None
+    until: Day | None = None
 
 
 class Sources(Section, frozen=True):
@@ -106,6 +106,8 @@ class Policy(Struct, frozen=True):
 
 def json_schema() -> dict[str, Any]:
     def describe(kind: type) -> dict[str, Any]:
+        if kind is Day:
+            return {"type": "string", "description": "A date, such as 2027-06-30 or 30 June 2027."}
         if not issubclass(kind, Limits):
             return {"type": "array", "items": {"type": "string"}}
         one = [{"type": "integer", "minimum": 0}, {"type": "string", "pattern": kind.pattern}]

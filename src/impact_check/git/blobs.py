@@ -65,7 +65,7 @@ class RepositoryBlobs:
 def read_stored(repository: Repository, files: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
     paths = list(files)
     if len(paths) > 8:
-        _prefetch(repository, set(files.values()))
+        prefetch(repository, set(files.values()))
     for first in range(0, len(paths), _BATCH):
         batch = paths[first : first + _BATCH]
         try:
@@ -83,7 +83,7 @@ def read_stored(repository: Repository, files: Mapping[str, str]) -> Iterator[tu
             yield path, output[start:end]
 
 
-def _prefetch(repository: Repository, blobs: set[str]) -> None:
+def prefetch(repository: Repository, blobs: set[str]) -> None:
     """A partial clone would fetch what it lacks one blob at a time, with a connection for each."""
     promisor = repository.ask("config", "--get-regexp", r"^remote\..*\.promisor$", "true")
     if not promisor:

@@ -8,8 +8,8 @@
 rebuild: {warn: 25%}
 
 # What a change adds to every later build. Its author can fix that, so this fails.
-# A percentage, bytes (20MB), or units that gain a header: the 100 catch a new <regex> in a core header.
-growth: {warn: [0.25%, 100], fail: 1%}
+# A percentage of the build's cost, parsing time (30s), bytes (20MB), or a list of these.
+growth: {warn: 0.25%, fail: 1%}
 
 # Who may let a change through: "Impact-Waiver: <reason>" in a commit message, and the
 # label impact-waiver on a pull request.

@@ -7,6 +7,7 @@ from msgspec import structs
 from impact_check.analysis.impact import ChangeImpact
 from impact_check.analysis.rebuild import find_rebuilt, number_units
 from impact_check.git import compare, history, ranges
+from impact_check.git.attributes import marked_vendored
 from impact_check.git.blobs import RepositoryBlobs
 from impact_check.git.repository import Repository
 from impact_check.includes.advice import settling_folders
@@ -18,13 +19,16 @@ from impact_check.policy import draft
 from impact_check.policy.globs import Globs
 from impact_check.policy.layout import layout_of
 from impact_check.policy.schema import Policy, Rules, Sources
+from impact_check.policy.vendored import Clues, folders_to_exclude
 from impact_check.request import Request, open_cache
 
 
 def draft_policy(repository: Repository, request: Request, commits: int) -> draft.Draft:
     now = compare.compare(repository, ranges.resolve(repository, Selection()))
     scanner = Scanner(now.blobs, open_cache(repository, request), request.progress)
-    exclude = draft.folders_to_exclude(now.head.files)
+    files = now.head.files
+    clues = Clues(lambda paths: now.blobs.read({path: files[path] for path in paths}), marked_vendored(repository))
+    exclude = folders_to_exclude(files, clues)
     sources = Sources(exclude=Globs(exclude) if exclude else None)
     graph = build_graph(Snapshot(now.head.files, now.head.links), scanner, _layout(sources), None)
     include_dirs, doubtful_dirs = settling_folders(graph.tree, graph.implied)
@@ -34,7 +38,7 @@ def draft_policy(repository: Repository, request: Request, commits: int) -> draf
     layout = _layout(structs.replace(sources, include_dirs=include_dirs))
     samples = list(_samples(repository, history.recent_commits(repository, commits)[::-1], scanner, layout))
     scanner.save(now.head.files.values())
-    return draft.Draft(samples, draft.fit_limits(samples, len(graph.units)), exclude, include_dirs, doubtful_dirs)
+    return draft.Draft(samples, draft.fit_limits(samples), exclude, include_dirs, doubtful_dirs)
 
 
 def _layout(sources: Sources) -> Layout:

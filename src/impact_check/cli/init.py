@@ -14,11 +14,14 @@ from impact_check.policy import draft
 from impact_check.policy.load import FILE_NAMES
 from impact_check.replay import draft_policy
 
+_FOLDERS = 4  # named in the summary
+
 
 def main(arguments: list[str]) -> int:
     parser = new_parser("init")
     parser.add_argument("--commits", type=int, default=200, metavar="N", help="how many to replay (default: 200)")
     parser.add_argument("--force", action="store_true", help="replace an existing policy")
+    parser.add_argument("--dry-run", action="store_true", help="print the policy, and write no file")
     parser.set_defaults(output=None)
     options = parser.parse_args(arguments)
     if options.commits < 0:
@@ -30,28 +33,41 @@ def main(arguments: list[str]) -> int:
         places = [os.path.join(options.directory, options.policy)]
     target = next(filter(os.path.lexists, places), places[0])
     name = options.policy or os.path.basename(target)
-    if os.path.lexists(target) and not options.force:
-        raise CheckError(f"{name} already exists. To replace it, run: impact-check init --force")
+    if os.path.lexists(target) and not (options.force or options.dry_run):
+        raise CheckError(
+            f"{name} already exists. Add --force to replace it, or --dry-run to see what init would write."
+        )
 
     gc.enable()  # Unlike a check, a replay leaves a graph behind at every step.
     gc.set_threshold(200_000)
     with terminal.progress_bar() as progress:
         found = draft_policy(repository, request_from(options, Selection(), progress), options.commits)
-    terminal.save(draft.write(found), target)
-    terminal.write("".join(f"{words.printable(line)}\n" for line in _summary(found, name)), options)
+    policy, summary = draft.write(found), list(map(words.printable, _summary(found, name, options.dry_run)))
+    if options.dry_run:
+        # As comments, so that the whole output is a policy that can be saved.
+        terminal.write(policy + "\n" + "".join(f"# {line}\n" for line in summary), options)
+    else:
+        terminal.save(policy, target)
+        terminal.write("".join(f"{line}\n" for line in summary), options)
     return 0
 
 
-def _summary(found: draft.Draft, name: str) -> Iterator[str]:
+def _summary(found: draft.Draft, name: str, is_dry_run: bool) -> Iterator[str]:
     limits, replayed = found.limits or draft.Limits(), words.count(len(found.samples), "commit")
-    yield f"Wrote {name}: warn above {limits.rebuild_warn:g}% rebuild, fail above {limits.growth_fail:g}% growth."
+    action = "Would write" if is_dry_run else "Wrote"
+    yield f"{action} {name}: warn above {limits.rebuild_warn:g}% rebuild, fail above {limits.growth_fail:g}% growth."
     if not found.limits:
         yield f"There is too little history to fit limits to ({replayed} replayed), so these are the example's."
     if found.stopped:
         yield f"It would have stopped {len(found.stopped)} of the last {replayed}:"
         yield from (f"  {one.commit[:10]} {'+' + words.percent(one.growth):>7}  {one.subject}" for one in found.stopped)
+    elif found.limits:
+        yield f"It would have stopped none of the last {replayed}."
+        if limits.growth_fail == draft.FLOOR.growth_fail:
+            yield "This history is healthy, so the limit is the lowest that init sets."
     if found.exclude:
-        yield f"It excludes {words.count(len(found.exclude), 'folder')} of vendored code or test inputs."
+        shown = ", ".join(found.exclude[:_FOLDERS]) + (" and others" if found.exclude[_FOLDERS:] else "")
+        yield f"It excludes {words.count(len(found.exclude), 'folder')} of vendored code or test inputs: {shown}"
     if found.include_dirs:
         yield f"It settles ambiguous names with include_dirs: {', '.join(found.include_dirs)}."
-    yield "Read it, and commit it."
+    yield "Nothing was written. To write it, leave out --dry-run." if is_dry_run else "Read it, and commit it."

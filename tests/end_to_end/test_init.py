@@ -1,8 +1,6 @@
 import yaml
 from support import POLICY
 
-from impact_check.policy.draft import folders_to_exclude
-
 
 def test_limits_stop_about_one_commit_in_fifty(repo):
     repo.commit(
@@ -24,7 +22,7 @@ def test_limits_stop_about_one_commit_in_fifty(repo):
 def test_little_history_gets_the_examples_limits_and_nothing_is_overwritten(repo):
     assert "too little history" in repo.run("init").out
     written = (repo.path / POLICY).read_text()
-    assert yaml.safe_load(written) == {"rebuild": {"warn": "25%"}, "growth": {"warn": ["0.25%", 100], "fail": "1%"}}
+    assert yaml.safe_load(written) == {"rebuild": {"warn": "25%"}, "growth": {"warn": "0.25%", "fail": "1%"}}
     repo.write({POLICY: None, ".impact-check.yml": "broken: ["})
     assert (repo.run("init").code, (repo.path / ".impact-check.yml").read_text()) == (2, "broken: [")
     assert repo.run("init", "--force").code == 0
@@ -51,7 +49,25 @@ def test_a_folder_that_would_hide_dependencies_is_only_suggested(repo):
     assert "b/u.c" in repo.affected("--files", "b/include/x.h")
 
 
-def test_test_inputs_are_excluded_but_tests_are_not():
-    paths = ["src/a.c", "tests/t.c", "tests/Inputs/i.c", "cc/test/lit.cfg.py", "cc/test/Sema/s.c", "src/inputs/key.c"]
-    paths += ["cc/unittests/lit.cfg.py", "cc/unittests/u.cpp", "lib/third_party/z/vendor/z.h", "docs/vendor/x.js"]
-    assert folders_to_exclude(paths) == ["cc/test/**", "lib/third_party/**", "tests/Inputs/**"]
+def test_a_healthy_history_gets_the_floor_and_is_told_so(repo):
+    repo.commit({"core.h": "int a;\n" * 5000, "a.c": '#include "core.h"\n'})
+    for n in range(30):
+        repo.commit({"core.h": "int a;\n" * (5001 + n)})
+    summary = repo.run("init").out
+    assert "would have stopped none of the last 30 commits" in summary
+    assert "healthy" in summary
+    assert yaml.safe_load((repo.path / POLICY).read_text())["growth"]["fail"] == "0.5%"
+
+
+def test_a_dry_run_prints_the_policy_and_leaves_the_old_one(repo):
+    repo.commit({"a.c": "", "vendor/z.c": "", POLICY: "# mine\n"})
+    result = repo.run("init", "--dry-run")
+    assert repo.git("status", "--porcelain") == ""
+    repo.run("init", "--force")
+    assert yaml.safe_load(result.out) == yaml.safe_load((repo.path / POLICY).read_text())
+
+
+def test_code_that_git_marks_as_vendored_is_excluded(repo):
+    marks = "borrowed/** linguist-vendored\nlent/** linguist-vendored=true\nsrc/** -linguist-vendored\n"
+    repo.commit({".gitattributes": marks, "borrowed/x/z.c": "", "lent/y.c": "", "src/a.c": ""})
+    assert yaml.safe_load(repo.run("init", "--dry-run").out)["sources"]["exclude"] == ["borrowed/**", "lent/**"]

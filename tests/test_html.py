@@ -1,14 +1,22 @@
 """The pages, in headless Chromium. Every test also fails on a console error or a request for anything else."""
 
+import re
 import shutil
 
+import networkx as nx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from support import POLICY, linux_only, needs
 
 pytestmark = needs("chromium")
 
-OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
+OFFLINE = [
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+]
 PROJECT = {
     POLICY: "growth: {fail: 1%}\n",
     "include/core.h": '#include "old.h"\n',
@@ -21,6 +29,7 @@ PROJECT = {
     "tools/tool.c": "",
 }
 ARCHITECTURE = {"include/port.h": "", "main.c": "#include <port.h>\n"}
+PHONE = {"width": 360, "height": 640}
 CHANGE = {"include/core.h": '#include "heavy.h"\n'}
 
 
@@ -66,10 +75,17 @@ def share_lit(page):
       let lit = 0, painted = 0;
       for (let at = 0; at < pixels.length; at += 4) {
         painted += pixels[at + 3] === 255;
-        lit += pixels[at + 3] === 255 && pixels[at] > pixels[at + 2] + 80;
+        lit += pixels[at + 3] === 255 && pixels[at] > pixels[at + 2] + 60;
       }
       return lit / painted;
     }""")
+
+
+def listed(page):
+    """Every unit of the table, on all of its pages."""
+    while page.locator("#more").is_visible():
+        page.click("#more")
+    return page.locator("tr.unit button").all_text_contents()
 
 
 def test_verdict_and_both_numbers(page):
@@ -185,9 +201,124 @@ def test_every_rebuilt_unit_has_its_reason(repo, show, change, ending):
 def test_units_with_no_likely_chain_are_set_apart(repo, show):
     repo.commit({f"{arch}/{name}": text for arch in "ab" for name, text in ARCHITECTURE.items()})
     page = show("--files", "b/include/port.h")
-    expect(page.locator("#rebuild")).to_contain_text("1 likely")
+    expect(page.locator("#sureness")).to_contain_text("1 likely: an #if, a macro or the best guess")
+    expect(page.locator("#sureness")).to_contain_text("1 possible: only if an ambiguous name")
+    expect(page.locator("tr.unit .mark")).to_have_text(["likely", "possible"])
+    expect(page.locator("#pointed")).to_have_text("2 of 2 units rebuilt, 1 of them only possibly")
     expect(page.locator("tr.unit button")).to_have_text(["b/main.c", "a/main.c"])
     expect(page.locator(".node.unit")).to_have_attribute("data-path", "b/main.c")
+
+
+def tangle(repo):
+    """Commits 40 units that read 12 headers by several ways each, and returns what each unit reads."""
+    includes = {f"h{n}.h": {f"h{(n * k + 1) % n}.h" for k in (1, 2) if n} | {f"h{n // 2}.h"} for n in range(12)}
+    includes["h2.h"].add("h5.h")  # a cycle
+    includes |= {f"d{n % 3}/u{n}.c": {f"h{n % 12}.h", f"h{n * 5 % 7}.h"} for n in range(40)}
+    text = {path: "".join(f"#include <{name}>\n" for name in sorted(names)) for path, names in includes.items()}
+    repo.commit(text | {POLICY: "rebuild: {warn: 1}\n"})
+    graph = nx.DiGraph(includes)
+    return text, {unit: nx.descendants(graph, unit) | {unit} for unit in includes if unit.endswith(".c")}
+
+
+@pytest.mark.parametrize(
+    "edited", [["h0.h"], ["h3.h", "h5.h", "d0/u3.c"], [f"h{n}.h" for n in range(12)]], ids=["one", "three", "all"]
+)
+def test_every_box_lists_the_units_that_it_counts(repo, show, edited):
+    text, reads = tangle(repo)
+    repo.write({path: text[path] + "int more;\n" for path in edited})
+    page = show()
+    page.fill("#search", "a search that is left over")
+    boxes = page.locator(".node").all()
+    assert len(boxes) > 4
+    for box in boxes:
+        path, counted = box.get_attribute("data-path"), re.search(r"(\d+) (other )?unit", box.text_content())
+        box.click()
+        units = listed(page)
+        readers = [unit for unit in reads if path in reads[unit]]
+        assert len(units) == int(counted[1]), path
+        assert set(units) <= set(readers) if counted[2] else set(units) == set(readers), path
+
+
+def test_chains_pass_through_the_chosen_box(repo, show):
+    files = {"core.h": "", "via.h": '#include "core.h"\n', "both.c": '#include "core.h"\n#include "via.h"\n'}
+    repo.commit(files | {"one.c": '#include "via.h"\n', POLICY: "rebuild: {warn: 1}\n"})
+    page = show("--files", "core.h")
+    page.click('.node[data-path="via.h"]')
+    page.click("tr.unit:has-text('both.c')")
+    expect(page.locator("#units .chain li code:first-child")).to_have_text(["both.c:2", "via.h:1", "core.h"])
+    expect(page.locator(".finding")).to_contain_text("brings 2 units")
+    expect(page.locator('.node[data-path="via.h"]')).to_contain_text("brings 2 units")
+
+
+def test_a_new_source_is_not_said_to_have_read_its_includes(repo, show):
+    repo.commit(PROJECT)
+    repo.commit({"new.c": "#include <heavy.h>\n"})
+    expect(show("HEAD~1").locator(".node .note")).to_have_text(["added, 1 unit"])
+
+
+def test_rebuild_all_fills_every_column(repo, show):
+    repo.commit({POLICY: "sources: {rebuild_all: [flags.cmake]}\n", "flags.cmake": "", "main.c": ""})
+    repo.write({"flags.cmake": "-O2"})
+    expect(show().locator("tr.unit td")).to_have_text(["main.c", "flags.cmake", "no chain"])
+
+
+def test_a_search_says_why_it_lists_nothing(page):
+    page.fill("#search", "idle")
+    expect(page.locator("#missing")).to_have_text("src/disk/idle.c is not rebuilt.")
+    page.fill("#search", "idel")
+    expect(page.locator("#missing")).to_have_text("No unit has that in its path.")
+    page.get_by_label("tools/: ").click()
+    page.fill("#search", "file.c")
+    expect(page.locator("#missing")).to_contain_text("The filter hides 1 matching unit.")
+    page.click("#missing button")
+    assert listed(page) == ["src/disk/file.c"]
+
+
+def test_escape_leaves_a_folder_from_the_search_box(page):
+    page.get_by_label("src/: ").click()
+    page.fill("#search", "file")
+    page.keyboard.press("Escape")
+    expect(page.locator("#crumbs button")).to_have_text(["repository"])
+    expect(page.locator("#search")).to_have_value("file")
+    expect(page.locator("#search")).to_be_focused()
+
+
+def test_a_phone_opens_on_the_broken_rule_and_its_fix(page):
+    page.set_viewport_size(PHONE)
+    expect(page.locator(".finding")).to_be_in_viewport(ratio=1)
+
+
+def test_a_wide_graph_says_that_it_scrolls(page):
+    expect(page.locator("#scrolls")).to_be_hidden()
+    page.set_viewport_size(PHONE)
+    expect(page.locator("#scrolls")).to_be_visible()
+
+
+def test_an_opened_chain_comes_into_view(page):
+    page.set_viewport_size(PHONE)
+    row = page.locator("tr.unit").nth(3)
+    row.evaluate("row => { row.scrollIntoView({block: 'end'}); row.click(); }")
+    expect(page.locator("#units .chain")).to_be_in_viewport(ratio=1)
+
+
+def test_paths_wrap_between_names(repo, show):
+    unit = "a_long_folder_name/another_long_folder_name/the_name_of_the_source.c"
+    repo.commit({unit: ""})
+    page = show("--files", unit)
+    page.set_viewport_size(PHONE)
+    lines_of_each_name = """button => [...button.childNodes].filter(node => node.length > 1).map(node => {
+      const range = new Range();
+      range.selectNode(node);
+      return range.getClientRects().length;
+    })"""
+    assert page.locator("tr.unit button").evaluate(lines_of_each_name) == [1, 1, 1]
+
+
+def test_a_folder_with_no_room_for_its_name_is_named_below_the_map(repo, show):
+    repo.commit({f"large/u{n}.c": "" for n in range(200)} | {"tiny/t.c": ""})
+    page = show("--files", "tiny/t.c")
+    page.click("#unnamed button:has-text('tiny 1/1')")
+    expect(page.locator("#crumbs button")).to_have_text(["repository", "tiny"])
 
 
 @pytest.mark.parametrize("files", [{"README": ""}, {"a.c": ""}])

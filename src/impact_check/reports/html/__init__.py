@@ -6,19 +6,19 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from impact_check.analysis.impact import ChangeImpact
-from impact_check.analysis.routes import find_routes
 from impact_check.model import words
 from impact_check.model.exploration import Hotspots
 from impact_check.model.report import Report
 from impact_check.reports import hotspots, phrases
+from impact_check.reports.html.chains import Chains
 from impact_check.reports.html.diagram import draw
 from impact_check.reports.html.units import unit_data
 
 
 def render(report: Report, impact: ChangeImpact) -> str:
-    changed = [path for change in impact.changes for path in change.paths]
-    routes = find_routes([impact.head, impact.base], changed, report.rebuild.units)
-    diagram, data = draw(report, impact, routes), unit_data(report, impact, routes)
+    chains = Chains(impact)
+    diagram = draw(report, impact, chains)
+    data = unit_data(impact, chains, diagram.boxes if diagram else [])
     return _page("report.html", report=report, diagram=diagram, data=data, phrases=phrases)
 
 
@@ -37,13 +37,18 @@ def _page(template: str, **values: object) -> str:
         finalize=_printable,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"number": "{:,}".format, "of": words.count}
+    environment.filters |= {"number": "{:,}".format, "of": words.count, "breakable": _breakable}
     environment.filters |= {"size": words.size, "percent": words.percent, "duration": words.duration}
     return environment.get_template(template).render(values, asset=_asset)
 
 
 def _printable(value: object) -> object:
     return words.printable(value) if type(value) is str else value
+
+
+def _breakable(text: str) -> Markup:
+    """Returns the text with leave to wrap after each slash, so that a path does not break inside a name."""
+    return Markup("/<wbr>").join(words.printable(text).split("/"))
 
 
 def _asset(name: str) -> Markup:

@@ -1,94 +1,157 @@
-"""Chooses the part of the include graph that tells a change's story: what it adds, and how it spreads."""
+"""Chooses the part of the include graph that tells a change's story: what it adds, and how it spreads.
 
-from collections import Counter
-from collections.abc import Iterator, Mapping
+Each box holds the units that it counts. Its figure is their number and choosing it lists them, so the two agree.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec import structs
+from pyroaring import BitMap, FrozenBitMap
 
 from impact_check.analysis.impact import ChangeImpact
 from impact_check.analysis.rebuild import new_names
-from impact_check.analysis.routes import Routes
 from impact_check.model import words
+from impact_check.model.change import Change
+from impact_check.model.graph import Hop
 from impact_check.model.impact import Blame
 from impact_check.model.paths import is_external
-from impact_check.model.report import ChangedFile, Report
+from impact_check.model.report import Report
+from impact_check.reports.html.chains import Chains
 from impact_check.reports.html.layout import Box, Diagram, Link, place
 
 _CHANGED, _EDITS, _INCLUDERS, _UNITS = 5, 8, 12, 5  # the most of each that are drawn
 _Links = dict[tuple[str, str], Link]
 
 
-def draw(report: Report, impact: ChangeImpact, routes: Routes) -> Diagram | None:
-    blamed = {finding.path for finding in report.findings} | {line.include.path for line in report.growth.includes[:3]}
-    reaching = sorted((c for c in report.changes if c.units), key=lambda c: (c.path not in blamed, -c.units))
-    changes = {change.path: change for change in reaching[:_CHANGED]}
+def draw(report: Report, impact: ChangeImpact, chains: Chains) -> Diagram | None:
+    """Returns the picture, or None if the change rebuilds nothing."""
+    changes = _widest(report, impact)
     if not changes:
         return None
-    prices = {(line.include.path, line.include.target): line for line in report.growth.includes}
-    faulted = {(finding.path, finding.line) for finding in report.findings}
-
-    def importance(edit: tuple[tuple[str, str], Link]) -> tuple[bool, int]:
-        ends, link = edit
-        price = prices.get(ends)
-        return (ends[0], link.line) in faulted, price.bytes + price.units if price else 0
-
-    edits = (edit for change in changes.values() for edit in _edits(impact, change))
-    links = dict(sorted(edits, key=importance, reverse=True)[:_EDITS])
-    boxes = {target: _edited_box(target, links, prices) for _, target in links}
-    spread_boxes, spread_links = _spread(impact, routes, changes, len(report.rebuild.units))
-    boxes, links = spread_boxes | boxes, spread_links | links
-    for path, change in changes.items():
-        boxes[path] = Box(path, "changed", f"{change.status}, {words.count(change.units, 'unit')}")
+    boxes = {change.path: _changed_box(impact, chains, change) for change in changes}
+    links = _Links()
+    for hop, box in _includers(report, impact, chains, changes):
+        boxes[hop.path] = box
+        links[hop.path, hop.target] = Link.of(hop, "kept", len(box.units) / len(report.rebuild.units))
+    drawn = {change.path for change in changes}
+    for path, box in boxes.items():
         for hop in impact.head.graph.hops(path, likely=True):
-            if hop.target in changes:
-                links.setdefault((path, hop.target), Link.of(hop, "kept"))
-    return place(_labelled(boxes), links)
+            if hop.target in drawn:
+                links.setdefault((path, hop.target), Link.of(hop, "kept", len(box.units) / len(report.rebuild.units)))
+
+    for change in changes:
+        through_boxes = (boxes[source].units for source, target in links if target == change.path != source)
+        rest = BitMap(boxes[change.path].units).difference(BitMap(), *through_boxes)
+        for box in _rest(impact, chains, change, rest):
+            key = f"{change.path}/{box.note}"  # A file is no folder, so this is no file's path.
+            boxes[key] = box
+            weight = len(box.units) / len(report.rebuild.units)
+            links[key, change.path] = Link(change.path, change.path, None, "", "kept", weight)
+
+    edits = _dearest_edits(report, impact, changes)
+    for _, target in edits:
+        boxes.setdefault(target, _edited_box(report, impact, target, edits))
+    return place(_labelled(boxes), links | edits)
 
 
-def _edits(impact: ChangeImpact, change: ChangedFile) -> Iterator[tuple[tuple[str, str], Link]]:
+def _widest(report: Report, impact: ChangeImpact) -> list[Change]:
+    """Returns the changed files to draw: those that are to blame, and then those that rebuild most."""
+    blamed = {finding.path for finding in report.findings} | {line.include.path for line in report.growth.includes[:3]}
+    units = {change: len(impact.rebuilt([change])) for change in impact.changes}
+    reaching = [change for change in units if units[change]]
+    return sorted(reaching, key=lambda change: (change.path not in blamed, -units[change]))[:_CHANGED]
+
+
+def _changed_box(impact: ChangeImpact, chains: Chains, change: Change) -> Box:
+    units = FrozenBitMap(impact.rebuilt([change]))
+    note = f"{change.status}, {words.count(len(units), 'unit')}"
+    return Box(change.path, "changed", note, units=units, steps=chains.to(*change.paths).steps)
+
+
+def _includers(
+    report: Report, impact: ChangeImpact, chains: Chains, changes: Sequence[Change]
+) -> Iterator[tuple[Hop, Box]]:
+    """Yields the files that bring the change to most units, each after the one that it includes."""
+    now = {name: change.path for change in changes for name in change.paths}
+    carriers = {carrier.include.path for finding in report.findings for carrier in finding.carriers}
+    routes = chains.to(*now)
+    drawn = dict(now)
+    for hop in sorted(routes.busiest(now), key=lambda hop: hop.path not in carriers):
+        is_unit = hop.path in impact.head.numbers
+        # Single units say little, so they only fill a picture that is nearly empty.
+        has_room = len(drawn) - len(now) < (_UNITS if is_unit else _INCLUDERS)
+        if has_room and hop.target in drawn and hop.path not in drawn:
+            drawn[hop.path] = hop.path
+            units = chains.readers(hop.path)
+            note = "1 unit" if is_unit and len(units) == 1 else f"brings {words.count(len(units), 'unit')}"
+            box = Box(
+                hop.path, "unit" if is_unit else "header", note, units=units, steps=chains.through(hop.path, routes)
+            )
+            yield structs.replace(hop, target=drawn[hop.target]), box
+
+
+def _rest(impact: ChangeImpact, chains: Chains, change: Change, units: BitMap) -> Iterator[Box]:
+    """Yields boxes for the units of a changed file that come through no file that is drawn."""
+    routes = chains.to(*change.paths)
+    groups: dict[tuple[str, str], BitMap] = {}
+    for number in units:
+        unit = impact.units[number]
+        if unit == change.path:
+            continue
+        if unit not in routes.steps:
+            wording = "unit", "with no include chain"
+        elif unit in routes.unlikely:
+            wording = "possible unit", "by ambiguous names"
+        else:
+            wording = "other unit", "by other includes"
+        groups.setdefault(wording, BitMap()).add(number)
+    for (noun, note), some in groups.items():
+        yield Box(change.path, "rest", note, words.count(len(some), noun), FrozenBitMap(some), routes.steps)
+
+
+def _dearest_edits(report: Report, impact: ChangeImpact, changes: Sequence[Change]) -> _Links:
+    """Returns the added and removed includes to draw: those that break a rule, and then the dearest."""
+    prices = _prices(report)
+    faulted = {(finding.path, finding.line) for finding in report.findings}
+    edits = {(change.path, link.target): link for change in changes for link in _edits(impact, change)}
+
+    def importance(ends: tuple[str, str]) -> tuple[bool, int]:
+        price = prices.get(ends)
+        return (ends[0], edits[ends].line) in faulted, price.bytes + price.units if price else 0
+
+    return {ends: edits[ends] for ends in sorted(edits, key=importance, reverse=True)[:_EDITS]}
+
+
+def _prices(report: Report) -> Mapping[tuple[str, str], Blame]:
+    return {(line.include.path, line.include.target): line for line in report.growth.includes}
+
+
+def _edits(impact: ChangeImpact, change: Change) -> Iterator[Link]:
+    """Yields the includes that a file gains and loses. A new or deleted unit does neither to a later build."""
+    if change.status in ("added", "deleted") and change.path in {*impact.head.numbers, *impact.base.numbers}:
+        return
     new_name = new_names(impact.changes)
     old = impact.base.graph.hops(change.old_path or change.path, likely=True)
     before = {new_name.get(hop.target, hop.target): hop for hop in old}
     after = {hop.target: hop for hop in impact.head.graph.hops(change.path, likely=True)}
-    yield from (((change.path, to), Link.of(hop, "added")) for to, hop in after.items() if to not in before)
-    yield from (((change.path, to), Link.of(hop, "removed")) for to, hop in before.items() if to not in after)
+    for target, hop in after.items():
+        if target not in before:
+            yield Link.of(hop, "added")
+    for target, hop in before.items():
+        if target not in after:
+            yield Link.of(structs.replace(hop, target=target), "removed")
 
 
-def _edited_box(target: str, edits: _Links, prices: Mapping[tuple[str, str], Blame]) -> Box:
+def _edited_box(report: Report, impact: ChangeImpact, target: str, edits: _Links) -> Box:
+    prices = _prices(report)
     added = [ends for ends, link in edits.items() if ends[1] == target and link.kind == "added"]
-    note = "already read" if added else "no longer included"
-    if dearest := max((prices[ends] for ends in added if ends in prices), key=lambda p: p.bytes, default=None):
-        units = words.count(dearest.units, "unit")
-        note = f"{words.size(dearest.bytes)} in {units}" if dearest.bytes else f"new to {units}"
-        note += " from one line" * (len(added) > 1)
-    kind = ("added" if added else "removed") + " external" * is_external(target)
-    return Box(target, kind, note)
-
-
-def _spread(
-    impact: ChangeImpact, routes: Routes, changes: Mapping[str, ChangedFile], rebuilt: int
-) -> tuple[dict[str, Box], _Links]:
-    """The files that most chains pass through, and for each changed file one box for the chains that are left."""
-    now = {name: path for path, change in changes.items() for name in (path, change.old_path) if name}
-    boxes, links = dict[str, Box](), _Links()
-    left = Counter[str]()
-    for name, path in now.items():
-        left[path] += routes.likely_traffic[name] - (name in impact.head.numbers)
-    for hop in routes.busiest(now):
-        kind, traffic = "unit" if hop.path in impact.head.numbers else "header", routes.likely_traffic[hop.path]
-        # Single units say little, so they only fill a picture that is nearly empty.
-        if len(boxes) < (_INCLUDERS if kind == "header" else _UNITS) and (hop.target in now or hop.target in boxes):
-            note = "unit" if kind == "unit" else f"passes it to {words.count(traffic, 'unit')}"
-            note += " or more" * (routes.traffic[hop.path] > traffic)
-            boxes[hop.path] = Box(hop.path, kind, note)
-            target = now.get(hop.target, hop.target)
-            links[hop.path, target] = Link.of(hop, "kept", traffic / rebuilt)
-            left[target] -= traffic
-    for path, units in (+left).items():
-        # No file's path ends in a slash.
-        boxes[f"{path}/"] = Box(path, "rest", "by other includes", words.count(units, "other unit"))
-        links[f"{path}/", path] = Link(path, path, None, "", "kept", units / rebuilt)
-    return boxes, links
+    dearest = max((prices[ends] for ends in added if ends in prices), key=lambda line: line.bytes, default=None)
+    if dearest:
+        note = words.size(dearest.bytes) if dearest.bytes else "newly read"
+    else:
+        note = "adds nothing" if added else "no longer included"
+    kind = "added" if added else "removed"
+    return Box(target, f"{kind} external" if is_external(target) else kind, note)
 
 
 def _labelled(boxes: dict[str, Box]) -> dict[str, Box]:
@@ -97,8 +160,11 @@ def _labelled(boxes: dict[str, Box]) -> dict[str, Box]:
 
     def ending(path: str) -> str:
         parts = path.split("/")
-        endings = ("/".join(parts[start:]) for start in reversed(range(len(parts))))
-        return next((end for end in endings if not any(f"/{p}".endswith(f"/{end}") for p in paths - {path})), path)
+        for start in reversed(range(len(parts))):
+            end = "/".join(parts[start:])
+            if not any(f"/{other}".endswith(f"/{end}") for other in paths - {path}):
+                return end
+        return path
 
     labels = {path: words.printable(path if is_external(path) else ending(path)) for path in paths}
     return {key: structs.replace(box, label=box.label or labels[box.path]) for key, box in boxes.items()}

@@ -10,6 +10,7 @@ from msgspec import Struct, structs
 from pyroaring import FrozenBitMap
 
 from impact_check.model.graph import Hop
+from impact_check.reports.html.chains import Steps
 
 _HEIGHT, _ROW_GAP, _COLUMN_GAP, _MARGIN, _PADDING = 40, 8, 56, 12, 12
 _LABEL_LETTER, _NOTE_LETTER, _LETTERS = 7.3, 6.2, 34
@@ -41,6 +42,7 @@ class Box(Struct, frozen=True):
     note: str
     label: str = ""
     units: FrozenBitMap = FrozenBitMap()  # those that it counts, and that choosing it lists
+    steps: Steps = {}  # their chains through this box
     x: int = 0
     y: int = 0
     width: int = 0

@@ -1,40 +1,96 @@
 """What the page's script needs for the treemap and the table of units. Files are named by position."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from posixpath import commonpath
+from typing import TypeVar
 
 import squarify  # type: ignore[import-untyped]
+from pyroaring import BitMap, FrozenBitMap
 
 from impact_check.analysis.impact import ChangeImpact
-from impact_check.analysis.routes import Routes
+from impact_check.model.exploration import Step
 from impact_check.model.paths import folder_of
-from impact_check.model.report import Report
 from impact_check.model.words import printable
+from impact_check.reports.html.chains import Chains, Steps, on_chains
+from impact_check.reports.html.layout import Box
 from impact_check.reports.why import marks
 
-UNTOUCHED, REBUILT, IN_DOUBT = range(3)
+UNTOUCHED, CERTAIN, LIKELY, POSSIBLE = range(4)
 _WIDTH, _HEIGHT = 2.4, 1.0  # the shape that the map has on a desktop
+_Key = TypeVar("_Key")
+_EncodedSteps = dict[int, tuple[int, int | None, int] | None]  # file: its target, line and wording
 
 
-def unit_data(report: Report, impact: ChangeImpact, routes: Routes) -> dict[str, object]:
-    files = {path: number for number, path in enumerate(dict.fromkeys([*impact.units, *routes.steps]))}
-    rebuilt = {unit: IN_DOUBT if unit in routes.unlikely else REBUILT for unit in report.rebuild.units}
-    # Thousands of files hold the same line, so each wording is stored once.
-    wordings: dict[tuple[str, str], int] = {}
-    steps: dict[int, tuple[int, int | None, int] | None] = {}
-    for path, step in routes.steps.items():
-        steps[files[path]] = None
-        if step:
-            wording = wordings.setdefault((printable(step.include.text), "; ".join(marks(step))), len(wordings))
-            steps[files[path]] = files[step.include.target], step.include.line, wording
-    return {
-        "files": [printable(path) for path in files],
-        "states": [rebuilt.get(unit, UNTOUCHED) for unit in impact.units],
-        "steps": steps,
-        "wordings": list(wordings),
+def unit_data(impact: ChangeImpact, chains: Chains, boxes: Sequence[Box]) -> dict[str, object]:
+    """Returns the units, their states and chains, the treemap, and what choosing each box lists."""
+    files = _Numbering[str](impact.units)
+    wordings = _Numbering[tuple[str, str]]()  # Thousands of files hold the same line, so each is stored once.
+    usual = chains.usual.steps
+
+    def encoded(steps: Steps) -> _EncodedSteps:
+        return {files[path]: encoded_step(step) if step else None for path, step in steps.items()}
+
+    def encoded_step(step: Step) -> tuple[int, int | None, int]:
+        hop = step.include
+        return files[hop.target], hop.line, wordings[printable(hop.text), "; ".join(marks(step))]
+
+    def choice(box: Box) -> dict[str, object]:
+        steps = on_chains(box.steps, (impact.units[number] for number in box.units))
+        detours = {path: step for path, step in steps.items() if path not in usual or usual[path] != step}
+        wording = f"{box.label} of {box.path}" if box.kind == "rest" else f"through {box.path}"
+        return {
+            "path": printable(box.path),
+            "filter": printable(wording),
+            "units": _bits(box.units),
+            "detours": encoded(detours),
+        }
+
+    data = {
+        "states": _states(impact, chains),
+        "steps": encoded(usual),
+        "causes": {number: files[path] for number, path in _unchained(impact, usual).items()},
+        "boxes": [choice(box) for box in boxes],
         "folders": _treemap(impact.units),
     }
+    return data | {"files": [printable(path) for path in files], "wordings": list(wordings)}
+
+
+class _Numbering(dict[_Key, int]):
+    """Gives each new key the next number."""
+
+    def __init__(self, keys: Iterable[_Key] = ()) -> None:
+        super().__init__((key, number) for number, key in enumerate(keys))
+
+    def __missing__(self, key: _Key) -> int:
+        return self.setdefault(key, len(self))
+
+
+def _states(impact: ChangeImpact, chains: Chains) -> list[int]:
+    states = [UNTOUCHED] * len(impact.units)
+    for number in impact.rebuilt(impact.changes):
+        if number in impact.rebuild.certain:
+            states[number] = CERTAIN
+        else:
+            states[number] = POSSIBLE if impact.units[number] in chains.usual.unlikely else LIKELY
+    return states
+
+
+def _unchained(impact: ChangeImpact, steps: Steps) -> dict[int, str]:
+    """Returns, for each rebuilt unit that has no chain, a changed file that rebuilds it."""
+    waiting = BitMap(number for number in impact.rebuilt(impact.changes) if impact.units[number] not in steps)
+    causes: dict[int, str] = {}
+    for change in impact.changes:
+        causes |= dict.fromkeys(impact.rebuilt([change]) & waiting, change.path)
+    return causes
+
+
+def _bits(units: FrozenBitMap) -> str:
+    """Returns a hexadecimal digit for every four units, with the lowest bit for the first."""
+    digits = [0] * (units.max() // 4 + 1 if units else 0)
+    for number in units:
+        digits[number // 4] |= 1 << number % 4
+    return "".join(f"{digit:x}" for digit in digits)
 
 
 def _treemap(units: Sequence[str]) -> list[dict[str, object]]:

@@ -1,45 +1,46 @@
-// The graph is drawn in the page already. Choosing a file shows its includes, and narrows the table to its units.
+// The graph is drawn in the page already. Choosing a box shows its includes, and lists the units that it counts.
 if (byId("graph")) {
-  const nodes = [...byId("graph").querySelectorAll(".node")];
-  const edges = [...byId("graph").querySelectorAll(".edge")];
-  let chosen = null;
+  const graph = byId("graph");
+  const nodes = [...graph.querySelectorAll(".node")]; // in the order of `boxes`
+  const edges = [...graph.querySelectorAll(".edge")];
 
   function show() {
-    const touches = ({ dataset }) => dataset.from === chosen || dataset.to === chosen;
-    for (const node of nodes) node.ariaPressed = String(node.dataset.path === chosen);
-    for (const edge of edges) edge.classList.toggle("faded", chosen !== null && !touches(edge));
-    byId("chosen").replaceChildren();
-    if (chosen === null) return;
-    const heading = element("p", {}, element("b", {}, element("code", {}, chosen)));
-    if (selection.through !== null) {
-      heading.append(" ", element("a", { href: "#units-section" }, "Its units are listed below."));
+    const chosen = boxes[selection.box];
+    const touches = ({ dataset }) => dataset.from === chosen.path || dataset.to === chosen.path;
+    for (const [box, node] of nodes.entries()) {
+      if (node.hasAttribute("role")) node.setAttribute("aria-pressed", box === selection.box);
     }
+    for (const edge of edges) edge.classList.toggle("faded", Boolean(chosen) && !touches(edge));
+    byId("chosen").replaceChildren();
+    if (!chosen) return;
+    const link = element("a", { href: "#units-section" }, "Its units are listed below.");
     const includes = edges.filter(touches).map((edge) => edge.textContent).filter(Boolean);
-    const lines = includes.map((text) => element("li", {}, element("code", {}, text)));
-    byId("chosen").append(heading, element("ul", { className: "rows" }, ...lines));
+    byId("chosen").append(
+      element("p", {}, element("b", {}, code(chosen.path)), " ", link),
+      element("ul", { class: "rows" }, ...includes.map((text) => element("li", {}, code(text)))),
+    );
   }
 
-  function choose(node) {
-    chosen = node.dataset.path === chosen ? null : node.dataset.path;
-    // An added header lies beyond the change, so no unit's chain to the change passes through it.
-    select({ through: files.indexOf(chosen) in steps ? chosen : null });
+  // No other filter stays, or the list would be shorter than the box says.
+  function choose(box) {
+    byId("search").value = "";
+    select({ box: box === selection.box ? null : box, folder: 0, search: "" });
   }
 
-  for (const node of nodes) {
-    node.addEventListener("click", () => choose(node));
+  for (const [box, node] of nodes.entries()) {
+    if (!node.hasAttribute("role")) continue;
+    node.addEventListener("click", () => choose(box));
     node.addEventListener("keydown", (event) => {
       if (event.key === "Enter" || event.key === " ") {
         event.preventDefault();
-        choose(node);
+        choose(box);
       }
     });
   }
-  views.push(() => {
-    if (selection.through === null && files.indexOf(chosen) in steps) chosen = null;
-    show();
-  });
+  views.push(show);
 
-  // Where the graph is wider than the screen, it opens at the change.
-  const [frame, changed] = [byId("graph"), byId("graph").querySelector(".changed")].map((e) => e.getBoundingClientRect());
-  byId("graph").scrollLeft = changed.left - frame.left - (frame.width - changed.width) / 2;
+  // Where the graph is wider than the screen, it says so and opens at the change.
+  new ResizeObserver(() => (byId("scrolls").hidden = graph.scrollWidth <= graph.clientWidth)).observe(graph);
+  const [frame, changed] = [graph, graph.querySelector(".changed")].map((part) => part.getBoundingClientRect());
+  graph.scrollLeft = changed.left - frame.left - (frame.width - changed.width) / 2;
 }

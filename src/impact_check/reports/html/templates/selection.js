@@ -1,11 +1,14 @@
 // What the table, the map and the graph share. Names reach the page as text nodes only, never as markup.
 const byId = (id) => document.getElementById(id);
-const { files, states, steps, wordings, folders } = JSON.parse(byId("data").textContent);
+const { files, states, steps, wordings, causes, boxes, folders } = JSON.parse(byId("data").textContent);
 const number = (value) => value.toLocaleString("en-US");
 const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
-// A folder of the map, a file of the graph, the words searched for, and the unit that the map points to.
-const selection = { folder: 0, through: null, search: "", unit: null };
+const [UNTOUCHED, CERTAIN, LIKELY, POSSIBLE] = [0, 1, 2, 3];
+const STATE_NAMES = ["not rebuilt", "rebuilt", "likely rebuilt", "possibly rebuilt"];
+
+// A folder of the map, a box of the graph, the words searched for, and the unit that the map points to.
+const selection = { folder: 0, box: null, search: "", unit: null };
 const views = [];
 
 function select(change) {
@@ -13,39 +16,56 @@ function select(change) {
   for (const view of views) view();
 }
 
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
+function element(tag, attributes, ...children) {
+  const made = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
   made.append(...children);
   return made;
 }
 
-// Gives each file the value of the end of its chain, passed through `onward` at each include on the way back.
-function alongChains(atEnd, onward) {
-  const known = new Map();
-  return (start) => {
-    const waiting = [];
-    let file = start;
-    for (; !known.has(file) && steps[file]; file = steps[file][0]) waiting.push(file);
-    let value = known.has(file) ? known.get(file) : atEnd(file);
-    for (const earlier of waiting.reverse()) known.set(earlier, (value = onward(earlier, value)));
-    return value;
-  };
+function button(attributes, onClick, ...children) {
+  const made = element("button", { type: "button", ...attributes }, ...children);
+  made.addEventListener("click", onClick);
+  return made;
 }
 
-function chainList(start) {
-  const list = element("ol", { className: "chain" });
-  let file = start;
-  for (; steps[file]; file = steps[file][0]) {
-    const [, line, wording] = steps[file];
+// Returns nodes for the text that may wrap after each slash, so that a path does not break inside a name.
+function breakable(text) {
+  return text.split("/").flatMap((part, at) => (at ? ["/", element("wbr", {}), part] : [part]));
+}
+
+const code = (text, attributes = {}) => element("code", attributes, ...breakable(text));
+
+// A box's units are four to a hexadecimal digit.
+const isInBox = (box, unit) => (parseInt(box.units[unit >> 2] ?? "0", 16) >> (unit & 3)) & 1;
+
+// Returns the unit's includes, each as [file, line, wording], and the changed file at their end.
+// While a box is chosen, the chain passes through it. A unit that is rebuilt for another reason has no includes.
+function chainOf(unit) {
+  const detours = boxes[selection.box]?.detours ?? {};
+  const stepOf = (file) => (file in detours ? detours[file] : steps[file]);
+  if (stepOf(unit) === undefined) return { includes: null, end: causes[unit] };
+  const includes = [];
+  let file = unit;
+  for (let step = stepOf(file); step; step = stepOf(file)) {
+    const [target, line, wording] = step;
+    includes.push([file, line, wording]);
+    file = target;
+  }
+  return { includes, end: file };
+}
+
+function chainList({ includes, end }) {
+  const list = element("ol", { class: "chain" });
+  for (const [file, line, wording] of includes ?? []) {
     const [text, marks] = wordings[wording];
-    const place = element("code", {}, files[file] + (line ? `:${line}` : ""));
-    const item = element("li", {}, place, " ", element("code", { className: "soft" }, text));
-    if (marks) item.append(" ", element("span", { className: "mark" }, marks));
+    const item = element("li", {}, code(files[file] + (line ? `:${line}` : "")), " ", code(text, { class: "soft" }));
+    if (marks) item.append(" ", element("span", { class: "mark" }, marks));
     list.append(item);
   }
-  const ending = file in steps ? "changed" : "counted by the policy or the build, with no include chain";
-  const label = element("span", { className: "mark end" }, ending);
-  list.append(element("li", {}, element("code", {}, files[file]), " ", label));
+  const last = element("li", {}, code(files[end]), " ", element("span", { class: "mark end" }, "changed"));
+  if (!includes) last.append(" The policy or the build says that it rebuilds this unit, with no include chain.");
+  list.append(last);
   return list;
 }
 

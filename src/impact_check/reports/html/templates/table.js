@@ -1,29 +1,34 @@
-// The rebuilt units, likely ones first. Rows are made a page at a time, so that tens of thousands of units cost nothing.
-if (byId("units")) {
+// The rebuilt units, surest first. Rows are made a page at a time, so that tens of thousands of units cost nothing.
+{
   const PAGE = 25;
+  const NAMED = 3; // of the units that a search finds but that are not rebuilt
   const body = byId("units").tBodies[0];
-  const rebuilt = [...states.keys()].filter((unit) => states[unit]).sort((a, b) => states[a] - states[b]);
-  const lowered = files.map((path) => path.toLowerCase());
-  const endOf = alongChains((file) => file, (_, end) => end);
-  const lengthOf = alongChains(() => 0, (_, length) => length + 1);
+  const units = [...states.keys()];
+  const rebuilt = units.filter((unit) => states[unit]).sort((a, b) => states[a] - states[b]);
+  const lowered = units.map((unit) => files[unit].toLowerCase());
   let matching = [];
   let shown = 0;
 
   function row(unit) {
-    const button = element("button", { type: "button", ariaExpanded: "false" }, files[unit]);
-    const cause = steps[unit] ? files[endOf(unit)] : unit in steps ? "itself" : "";
+    const chain = chainOf(unit);
+    const opener = element("button", { type: "button", "aria-expanded": false }, ...breakable(files[unit]));
+    const name = element("td", {}, opener);
+    if (states[unit] === LIKELY) name.append(element("span", { class: "mark state end" }, "likely"));
+    if (states[unit] === POSSIBLE) name.append(element("span", { class: "mark state" }, "possible"));
     const made = element(
       "tr",
-      { className: "unit" },
-      element("td", {}, button),
-      element("td", { className: "wide soft" }, element("code", {}, cause)),
-      element("td", { className: "figure" }, steps[unit] ? number(lengthOf(unit)) : ""),
+      { class: "unit" },
+      name,
+      element("td", { class: "wide soft" }, code(chain.end === unit ? "itself" : files[chain.end])),
+      element("td", { class: "figure" }, chain.includes ? number(chain.includes.length) : "no chain"),
     );
     made.addEventListener("click", () => {
-      const opening = button.ariaExpanded === "false";
-      button.ariaExpanded = String(opening);
-      if (opening) made.after(element("tr", {}, element("td", { colSpan: 3 }, chainList(unit))));
-      else made.nextSibling.remove();
+      const opening = opener.getAttribute("aria-expanded") === "false";
+      opener.setAttribute("aria-expanded", opening);
+      if (!opening) return made.nextSibling.remove();
+      const columns = [...made.cells].filter((cell) => cell.offsetWidth).length;
+      made.after(element("tr", {}, element("td", { colspan: columns }, chainList(chain))));
+      made.nextSibling.scrollIntoView({ block: "nearest" });
     });
     return made;
   }
@@ -35,38 +40,57 @@ if (byId("units")) {
     return made[0];
   }
 
-  function chip(label, change) {
-    const onclick = () => {
-      select(change);
-      byId("search").focus();
-    };
-    return element("button", { type: "button", ariaLabel: `Clear the filter: ${label}`, onclick }, `${label} ×`);
+  function clear(filters) {
+    select(filters);
+    byId("search").focus();
+  }
+
+  function chips() {
+    const { folder, box } = selection;
+    const chip = (label, filters) =>
+      button({ "aria-label": `Clear the filter: ${label}` }, () => clear(filters), ...breakable(`${label} ×`));
+    const made = [];
+    if (folder) made.push(chip(`in ${folders[folder].path}`, { folder: 0 }));
+    if (box !== null) made.push(chip(boxes[box].filter, { box: null }));
+    return made;
+  }
+
+  // Returns paragraphs on the units that a search finds and the table does not list.
+  function missing(found) {
+    if (!found.length) return [element("p", {}, "No unit has that in its path.")];
+    const notes = [];
+    const untouched = found.filter((unit) => states[unit] === UNTOUCHED);
+    const hidden = found.length - untouched.length - matching.length;
+    if (hidden) {
+      const show = button({}, () => clear({ folder: 0, box: null }), "Clear the filter");
+      notes.push(element("p", {}, `The filter hides ${count(hidden, "matching unit")}. `, show));
+    }
+    if (untouched.length) {
+      const names = untouched.slice(0, NAMED).flatMap((unit, at) => [at ? ", " : "", code(files[unit])]);
+      const more = untouched.length > NAMED ? ` and ${number(untouched.length - NAMED)} more` : "";
+      notes.push(element("p", {}, ...names, `${more} ${untouched.length === 1 ? "is" : "are"} not rebuilt.`));
+    }
+    return notes;
   }
 
   function show() {
-    const { folder, through, search, unit: pointed } = selection;
-    const terms = search.toLowerCase().split(/\s+/);
-    const prefix = folders[folder].path;
-    const isThrough = (file) => files[file] === through;
-    const passes = alongChains(isThrough, (file, later) => later || isThrough(file));
-    matching = rebuilt.filter(
-      (unit) =>
-        files[unit].startsWith(prefix) &&
-        terms.every((term) => lowered[unit].includes(term)) &&
-        (through === null || passes(unit)),
-    );
+    const { folder, box, search, unit: pointed } = selection;
+    const terms = search.toLowerCase().split(/\s+/).filter(Boolean);
+    const isFound = (unit) => terms.every((term) => lowered[unit].includes(term));
+    const isInFilter = (unit) => files[unit].startsWith(folders[folder].path) && (box === null || isInBox(boxes[box], unit));
+    matching = rebuilt.filter((unit) => isFound(unit) && isInFilter(unit));
     if (pointed !== null) matching = [pointed, ...matching.filter((unit) => unit !== pointed)];
+
     byId("count").textContent = `${number(matching.length)} of ${count(rebuilt.length, "unit")}`;
-    byId("filters").replaceChildren(
-      folder ? chip(`in ${prefix}`, { folder: 0 }) : "",
-      through === null ? "" : chip(`through ${through}`, { through: null }),
-    );
+    byId("filters").replaceChildren(...chips());
+    byId("missing").replaceChildren(...(terms.length ? missing(units.filter(isFound)) : []));
+    byId("units").hidden = !matching.length;
     body.replaceChildren();
     shown = 0;
     const first = showMore(PAGE);
     if (pointed !== null) {
-      first.click();
       first.querySelector("button").focus();
+      first.click();
     }
   }
 

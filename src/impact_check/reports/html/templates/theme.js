@@ -5,9 +5,9 @@
   const announce = () => dispatchEvent(new Event("themechange"));
   button.hidden = false;
   button.addEventListener("click", () => {
-    const style = document.documentElement.style;
-    const isDark = style.colorScheme ? style.colorScheme === "dark" : system.matches;
-    style.colorScheme = isDark ? "light" : "dark";
+    const { dataset } = document.documentElement;
+    const isDark = dataset.theme ? dataset.theme === "dark" : system.matches;
+    dataset.theme = isDark ? "light" : "dark";
     announce();
   });
   system.addEventListener("change", announce);

@@ -11,7 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import COMMAND, POLICY, PROJECT, Repo, needs, posix_only, run
 
-from impact_check.builds import commands, compiler, flags
+from impact_check.builds import commands, compiler, dry_run, words
+from impact_check.builds.entries import Entry
+from impact_check.builds.relocation import Relocation
 
 FILES = {"one/x.h": "", "two/x.h": "", "pre.h": "", "a.c": "#include <x.h>\n", "b.c": "#include <x.h>\n"}
 DOUBT = {"x.h": "", "mid.h": '#ifdef ON\n#include "x.h"\n#endif\n', "on.c": '#include "mid.h"\n'}
@@ -113,7 +115,7 @@ def test_bad_databases_are_errors(repo, tmp_path):
     copy = repo.clone(tmp_path / "copy")
     for option, advice in [
         (lambda: database(repo, ("a.c", "gcc -c a.c"), directory=copy.path), "another tree"),
-        (lambda: database(repo, ("a.c", "gcc -c a.c"), directory="/nowhere"), "another tree"),
+        (lambda: database(repo, ("other.c", "gcc -c other.c"), directory="/nowhere"), "another tree"),
         (lambda: database(repo), "lists no units"),
         (lambda: database(repo, ("a.c", "")), "entry 1 (a.c)"),
         (lambda: database(repo, ("a.c", "gcc @loop.rsp")), "name itself"),
@@ -145,7 +147,7 @@ def test_exact_asks_about_doubtful_units_only_and_once_and_writes_nothing(repo, 
     for _ in range(2):
         rebuild = repo.report("HEAD~1", doubt, "--exact")["rebuild"]
         assert (rebuild["units"], rebuild["certain"]) == (["on.c", "sure.c"], 2)
-    assert sorted(line.split()[-1] for line in (tmp_path / "calls").read_text().splitlines()) == ["off.c", "on.c"]
+    assert sorted(line.split("/")[-1] for line in (tmp_path / "calls").read_text().splitlines()) == ["off.c", "on.c"]
     assert repo.git("status", "--porcelain") == ""
     repo.commit({"mid.h": '#ifndef ON\n#include "x.h"\n#endif\n'})
     assert repo.affected("--files", "x.h", doubt, "--exact") == ["off.c", "sure.c"]
@@ -290,8 +292,9 @@ def test_commands_split_as_shlex_would_and_any_flags_can_be_read(text):
         expected = shlex.split(text)
     except ValueError:
         return
-    assert commands.split(text, windows=False) == expected
-    assert isinstance(flags.read_flags(commands.read_command(".", f"cc {text}"))[0].forced, tuple)
+    assert words.split(text, windows=False) == expected
+    command = commands.read_command(Entry("/", "a.c", f"cc {text}"), Relocation())
+    assert "-o" not in dry_run.parsing_flags(command)
 
 
 @pytest.mark.parametrize("kit", ["build/_deps/kit", "cloned/kit", "../kit"])

@@ -63,7 +63,7 @@ def measure(request: Request) -> Measurement:
         from impact_check.builds.ninja import compile_times
     if wanted:
         required = bool(request.compile_commands or request.exact)
-        if database := evidence.open_database(wanted[0], comparison, required=required):
+        if database := evidence.open_database(wanted[0], comparison, cache, required=required):
             comparison, times = evidence.with_build_files(comparison, database), compile_times(database)
         else:
             warnings.append(f"{sources.compile_commands} is not built yet, so the sources were scanned instead.")

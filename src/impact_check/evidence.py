@@ -20,9 +20,9 @@ from impact_check.model.report import Recorded
 from impact_check.model.walk import walk
 
 
-def open_database(path: str, comparison: Comparison, *, required: bool) -> Database | None:
+def open_database(path: str, comparison: Comparison, cache: Cache, *, required: bool) -> Database | None:
     if location := locate(path):
-        return read_database(location, comparison)
+        return read_database(location, comparison, cache)
     if required:
         raise CheckError(
             f"There is no {FILE_NAME} at {os.path.normpath(path)}. "

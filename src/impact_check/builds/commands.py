@@ -1,80 +1,108 @@
-"""A compile command as a list of words: unquoted, with launchers removed and response files read in."""
+"""An entry of the database as a compiler and its options."""
 
-import json
-import os
 import re
-import shlex
 from functools import cache
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from impact_check.model.errors import CheckError
+from impact_check.builds.entries import Entry
+from impact_check.builds.options import Option, OptionReader
+from impact_check.builds.relocation import Relocation
+from impact_check.builds.syntaxes import GCC, MSVC, Kind, Syntax
+from impact_check.builds.toolchains import LAUNCHERS, Toolchain, is_other_tool, program_name, toolchain_of
+from impact_check.builds.words import is_for_windows, split
 
-MAX_RESPONSE_FILES = 100  # for one command, however they nest
-MAX_RESPONSE_BYTES = 16_000_000
-
-_LAUNCHERS = {"ccache", "sccache", "distcc", "icecc", "buildcache", "gomacc", "clcache", "env"}
-_ON_WINDOWS = re.compile(r'\s*(?:"?[A-Za-z]:\\|"[^"]*\.exe"|\S*\.exe\s|(?:\S*cache\S*\s+)?(?:\S*[/-])?cl\s)', re.I)
-_WORD = re.compile(r"""(?:[^\s"'\\]++|\\.|"(?:[^"\\]++|\\.)*"|'[^']*+'|\S)+""", re.DOTALL)
-_QUOTING = re.compile(r"""["'\\]""")
-_SEARCH_VARIABLE = re.compile(r"(CPATH|\w*INCLUDE\w*)=")
+_PATHS: set[Kind] = {"quote", "include", "system", "after", "embed", "framework", "sysroot", "prefix", "tools", "force"}
+_PATHS |= {"force macros", "pch", "pch file", "make pch", "use pch", "module output", "module mapper", "data", "specs"}
+_PATHS |= {"input", "output"}
 _ASSIGNMENT = re.compile(r"\w+=")
+_SEARCH_VARIABLE = re.compile(r"(CPATH|_?CL_?|\w*INCLUDE\w*|\w*C_DIR|ARM\w*INC)=")
+_SEPARATORS = {"&&", ";", "||", "|"}
 
 
 class Command(Struct, frozen=True):
+    """One step of a build. Its absolute paths are this machine's."""
+
     directory: str
-    words: list[str]
-    msvc: bool
-    complete: bool  # False if a response file is missing, or a variable adds to the search path
+    source: str  # absolute
+    program: str
+    toolchain: Toolchain | None  # None if the program is not known; its options are then read as gcc's
+    options: list[Option]
+    flag_files: list[str]  # the response and configuration files that it names
+    hidden: str  # what holds more flags but cannot be read: a missing file, or an environment variable
+
+    @property
+    def syntax(self) -> Syntax:
+        return self.toolchain.syntax if self.toolchain else GCC
+
+    @property
+    def msvc(self) -> bool:
+        return self.syntax is MSVC
 
 
-def read_command(directory: str, written: str | list[str]) -> Command:
-    windows = os.name == "nt" or (isinstance(written, str) and bool(_ON_WINDOWS.match(written)))
-    words = split(written, windows) if isinstance(written, str) else written
-    complete = True
-    while words[1:] and (_program(words[0]) in _LAUNCHERS or _ASSIGNMENT.match(words[0])):
-        complete = complete and not _SEARCH_VARIABLE.match(words[0])
-        words = ["cc", *words[1:]] if words[1].startswith("-") else words[1:]
+def read_command(entry: Entry, relocation: Relocation) -> Command | None:
+    """Returns the entry's command, or None if it runs nothing that could be a compiler.
+
+    Raises ValueError if it cannot be split into words.
+    """
+    line = entry.command or ""
+    windows = relocation.windows or is_for_windows(line)
+    words = entry.arguments or split(line, windows)
+    directory = relocation.move(entry.directory)
+    source = relocation.locate(directory, entry.file)
+    steps = _steps(words) if "&&" in line or ";" in line or "|" in line else [words]
+    for step in steps:
+        if step[:1] == ["cd"] and step[1:]:
+            directory = relocation.locate(directory, step[-1])
+        elif (start := _find_compiler(step)) is not None:
+            break
+    else:
+        return None
+
+    program, arguments = ("cc", step[start:]) if step[start][:1] == "-" else (step[start], step[start + 1 :])
+    toolchain = toolchain_of("clang-cl" if "--driver-mode=cl" in arguments else program)
+    syntax = toolchain.syntax if toolchain else GCC
+    reader = OptionReader(directory, relocation, windows or syntax is MSVC)
+    options = reader.read(arguments, syntax)
+    if windows or relocation.moves or syntax is not GCC:
+        options = [_moved(option, relocation) if option.kind in _PATHS else option for option in options]
+    variables = [found[1] for word in step[:start] if (found := _SEARCH_VARIABLE.match(word))]
+    hidden = [*reader.missing, *variables]
+    return Command(directory, source, program, toolchain, options, reader.files, hidden[0] if hidden else "")
+
+
+def _steps(words: list[str]) -> list[list[str]]:
+    """Returns the commands of a line such as `cd sub && cc -c a.c`."""
+    steps: list[list[str]] = [[]]
+    for word in words:
+        if word in _SEPARATORS:
+            steps.append([])
+        else:
+            steps[-1].append(word)
+    return steps
+
+
+def _find_compiler(words: list[str]) -> int | None:
+    """Returns the position of the compiler, behind any launchers. After distcc alone, it is that of the first flag."""
     if not words:
-        raise ValueError("its command is empty")
-    msvc = bool(re.fullmatch(r"(clang-)?cl(-\d+)?|icx-cl|icl", _program(words[0]))) or "--driver-mode=cl" in words
-    if "\0@" not in "\0".join(words):
-        return Command(directory, words, msvc, complete)
-
-    done, ahead, opened = [], words[::-1], 0
-    while ahead:
-        if not (word := ahead.pop()).startswith("@"):
-            done.append(word)
-        elif (opened := opened + 1) > MAX_RESPONSE_FILES:
-            raise CheckError(f"{word[1:]} leads to over {MAX_RESPONSE_FILES} response files. Does one name itself?")
-        elif os.path.isfile(path := os.path.join(directory, word[1:])):
-            ahead += split(_read_response(path), windows or msvc)[::-1]
-        elif not word.endswith(".modmap"):  # CMake writes these during the build, and they hold no folders.
-            complete = False
-    return Command(directory, done, msvc, complete)
-
-
-def split(text: str, windows: bool) -> list[str]:
-    if windows:
-        import mslex
-
-        return mslex.split(text, like_cmd=False, check=False)
-    # shlex takes a millisecond for each command, so it gets only the words that need it.
-    return [_unquoted(word) for word in _WORD.findall(text)] if _QUOTING.search(text) else text.split()
+        return None
+    if toolchain_of(words[0]):
+        return 0
+    is_launched = any(program_name(word) in LAUNCHERS for word in words[:3]) or "__run_co_compile" in words[:3]
+    for position, word in enumerate(words):
+        if word.startswith("-"):
+            if not is_launched or word.startswith(("-I", "-D", "-c")):
+                break
+        elif not _ASSIGNMENT.match(word) and toolchain_of(word):
+            return position
+    start = next((at for at, word in enumerate(words) if not _is_prelude(word)), None)
+    return None if start is None or is_other_tool(words[start]) else start
 
 
 @cache
-def _unquoted(word: str) -> str:
-    return "".join(shlex.split(word)) if _QUOTING.search(word) else word
+def _is_prelude(word: str) -> bool:
+    return program_name(word) in LAUNCHERS or bool(_ASSIGNMENT.match(word))
 
 
-def _program(word: str) -> str:
-    return word.replace("\\", "/").rpartition("/")[2].lower().removesuffix(".exe")
-
-
-def _read_response(path: str) -> str:
-    with open(path, "rb") as file:
-        contents = file.read(MAX_RESPONSE_BYTES + 1)
-    if len(contents) > MAX_RESPONSE_BYTES:
-        raise CheckError(f"{path} is over the limit of {MAX_RESPONSE_BYTES // 10**6} MB for a response file.")
-    return contents.decode(json.detect_encoding(contents), "surrogateescape")
+def _moved(option: Option, relocation: Relocation) -> Option:
+    return structs.replace(option, value=relocation.move(option.value.strip('"')))

@@ -4,15 +4,19 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Callable, Iterator, Mapping
+import sys
+import tempfile
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache, partial
 from itertools import islice
 
 from msgspec import Struct
 
+from impact_check.builds import steps
 from impact_check.builds.commands import Command
 from impact_check.builds.database import Database
+from impact_check.builds.dry_run import obstacle, parsing_flags, source_word
 from impact_check.cache import Cache, digest
 from impact_check.model.change import Progress
 from impact_check.model.paths import relative_to
@@ -20,19 +24,15 @@ from impact_check.model.paths import relative_to
 TIMEOUT = 300  # seconds, for one unit
 _SPARE_ANSWERS = 2_000
 
-# Flags that write a file, or that would hide headers behind a precompiled one.
-_DROP_WITH_VALUE = {"-o", "--output", "-MF", "-MT", "-MQ", "-MJ", "-include-pch", "-aux-info", "-dumpdir", "-dumpbase"}
-_DROP_WITH_VALUE |= {"-dependency-dot", "-header-include-file", "-module-dependency-dir", "-diagnostic-log-file"}
-_DROP_WITH_VALUE |= {"--serialize-diagnostics", "-serialize-diagnostics", "-dependency-file", "-index-store-path"}
-_DROP = re.compile(
-    r"-[cSE]$|-o|--output=|-M|--(write-|user-|write-user-)?dependencies|-?-save-(temps|stats)|-emit-pch|-gen-cdb"
-    r"|-time=|-stats-file="
-    r"|--coverage|-gsplit-dwarf|-Werror|-f(pch-|time-trace|dump-|deps-|module|opt-info|save-optimization-record"
-    r"|test-coverage|stack-usage|callgraph-info|proc-stat-report|diagnostics-(format|add-output|set-output)|syntax-only)"
-)
-_DROP_MSVC = re.compile(r"[/-](c$|F[aAdemoprR]|Y[cu]|Z[iI]$|showIncludes|sourceDependencies|scanDep|WX|doc|clang:-M)")
 _DEPENDENCY = re.compile(r"(?:\\[ #]|\S)+")
-_SHOWN_INCLUDE = re.compile(r"^Note: including file: +(.*?)\r?$", re.MULTILINE)
+_RULE = re.compile(r"^unit ?:((?:.*\\\r?\n)*.*)", re.MULTILINE)  # nvcc writes a blank before the colon.
+_LIKE_GCC = re.compile(r"Free Software Foundation|clang version")
+# These would have a compiler write a file, or add flags that were not vetted.
+_UNSAFE_VARIABLES = re.compile(r".*DEPENDENCIES.*|CC_(PRINT|LOG)_.*|CCC_OVERRIDE_OPTIONS|NVCC_\w+_FLAGS|_?CL_?")
+
+
+class _NoAnswerError(Exception):
+    """The compiler did not say what a unit reads."""
 
 
 class Answers(Struct, frozen=True):
@@ -49,12 +49,10 @@ def ask_compilers(
     database: Database, states: Mapping[str, str], root: str, store: Cache, progress: Progress
 ) -> Answers:
     """`states` has the units to ask about, each with a digest of all the repository's files that it may read."""
-    stamp, paths_of = cache(_stamp), cache(partial(_paths_of, root, cache(os.path.realpath)))
+    stamp, paths_of = cache(steps.stamp), cache(partial(_paths_of, root, cache(os.path.realpath)))
+    program_stamp = cache(lambda program: stamp(shutil.which(program) or ""))
     jobs = {
-        digest(states[unit], command.directory, stamp(shutil.which(command.words[0]) or ""), *command.words): (
-            unit,
-            command,
-        )
+        digest(states[unit], program_stamp(command.program), repr(_identity(command))): (unit, command)
         for unit, command in database.commands(states)
     }
 
@@ -67,7 +65,7 @@ def ask_compilers(
     answers, asked = Answers({}, {}), sorted(jobs.keys() - known.keys())
     pool = ThreadPoolExecutor(os.cpu_count())
     try:
-        for done, (key, result) in enumerate(zip(asked, pool.map(_run, (jobs[key][1] for key in asked)), strict=True)):
+        for done, (key, result) in enumerate(zip(asked, pool.map(_ask, (jobs[key][1] for key in asked)), strict=True)):
             progress("Asking the compiler", done + 1, len(asked))
             if isinstance(result, str):
                 answers.failures[jobs[key][0]] = result
@@ -83,60 +81,83 @@ def ask_compilers(
     return answers
 
 
-def _run(command: Command) -> list[str] | str:
-    """The files that the command reads, or why that could not be learnt."""
-    if not command.complete or "-fmodules" in command.words:
-        return "its command needs a missing response file, an environment variable or a module cache"
-    listing = ["/Zs", "/showIncludes"] if command.msvc else ["-M", "-MT", "unit", "-w"]
-    # Either variable would send the list to a file, and ccache may stand in for the compiler.
-    environment = {name: value for name, value in os.environ.items() if "DEPENDENCIES" not in name}
+def _identity(command: Command) -> tuple[object, ...]:
+    return command.directory, command.program, command.source, command.options, command.hidden
+
+
+def _ask(command: Command) -> list[str] | str:
+    """Returns the files that the command reads, or why that could not be learnt."""
+    try:
+        if reason := obstacle(command):
+            return reason
+        if not command.toolchain and not _is_like_gcc(command.program, command.directory):
+            return f"{command.program} is not a compiler that this tool runs"
+        names = _shown_includes(command) if command.msvc else _dependencies(command)
+    except _NoAnswerError as error:
+        return str(error)[:300]
+    files = [os.path.join(command.directory, name) for name in dict.fromkeys(names)]
+    # A name that was misread, as in another code page, could be the changed file.
+    lost = next((file for file in files if not os.path.exists(file)), None)
+    return f"it listed {lost}, which does not exist" if lost else files
+
+
+def _dependencies(command: Command) -> list[str]:
+    words = [command.program, *parsing_flags(command), "-M", "-MT", "unit", "-w", source_word(command)]
+    files = read_depfile(_run(words, command.directory))
+    if not files:
+        raise _NoAnswerError(f"{command.program} listed no files")
+    return files
+
+
+def _shown_includes(command: Command) -> list[str]:
+    """MSVC starts each line with a phrase in the user's language. A header of our own shows what the phrase is."""
+    with tempfile.NamedTemporaryFile(suffix=".h", delete=False) as probe:
+        pass
+    try:
+        listing = ["/Zs", "/showIncludes", "/w", "/FI", probe.name]
+        lines = _run([command.program, *listing, *parsing_flags(command), source_word(command)], command.directory)
+    finally:
+        os.unlink(probe.name)
+    # A drive's colon is followed by no blank.
+    shown = re.search(rf"^(.*[:\uff1a]) +\S.*{re.escape(os.path.basename(probe.name))}\r?$", lines, re.MULTILINE)
+    if not shown:
+        raise _NoAnswerError(f"{command.program} listed no files")
+    names = [line.removeprefix(shown[1]).strip() for line in lines.splitlines() if line.startswith(shown[1])]
+    return [command.source, *(name for name in names if os.path.basename(probe.name) not in name)]
+
+
+@cache
+def _is_like_gcc(program: str, directory: str) -> bool:
+    """Returns whether a program of unknown name, such as a project's wrapper, says that it is gcc or clang."""
+    return bool(_LIKE_GCC.search(_run([program, "--version"], directory)))
+
+
+def _run(words: list[str], directory: str) -> str:
+    """Returns all that a compiler prints, if it succeeds."""
+    environment = {name: value for name, value in os.environ.items() if not _UNSAFE_VARIABLES.fullmatch(name)}
     try:
         done = subprocess.run(
-            [command.words[0], *listing, *_without_outputs(command)],
-            cwd=command.directory,
-            env=environment | {"VSLANG": "1033", "CCACHE_DISABLE": "1"},
+            words,
+            cwd=directory,
+            env=environment | {"VSLANG": "1033", "CCACHE_DISABLE": "1"},  # ccache may stand in for the compiler.
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=TIMEOUT,
         )
     except (OSError, ValueError, subprocess.TimeoutExpired) as error:
-        return f"{command.words[0]} did not run: {error}"
-    output, errors = os.fsdecode(done.stdout), os.fsdecode(done.stderr)
-    if done.returncode or not (command.msvc or output.startswith("unit:")):
-        lines = (errors + output).splitlines()
-        return next((line for line in lines if "error" in line), f"{command.words[0]} listed no headers")[:300]
-    files = _SHOWN_INCLUDE.findall(output + errors) if command.msvc else read_depfile(output)
-    return [os.path.join(command.directory, file) for file in files]
+        raise _NoAnswerError(f"{words[0]} did not run: {error}") from error
+    output = (done.stdout + b"\n" + done.stderr).decode(sys.getfilesystemencoding(), "surrogateescape")
+    if done.returncode:
+        raise _NoAnswerError(next((line for line in output.splitlines() if "error" in line), f"{words[0]} failed"))
+    return output
 
 
 def read_depfile(text: str) -> list[str]:
-    words = _DEPENDENCY.findall(re.sub(r"\\\r?\n", " ", text.partition(":")[2]))
+    """Returns the files on which the target `unit` depends, in rules for Make."""
+    words = _DEPENDENCY.findall(re.sub(r"\\\r?\n", " ", " ".join(_RULE.findall(text))))
     return [
         re.sub(r"\\([ #:])", r"\1", word).replace("$$", "$") if "\\" in word or "$" in word else word for word in words
     ]
-
-
-def _without_outputs(command: Command) -> Iterator[str]:
-    words = iter(command.words[1:])
-    for word in words:
-        wrapper = [word] if word in ("-Xclang", "-Xpreprocessor") else []
-        flag = next(words, "") if wrapper else word
-        if flag.startswith("-Wp,"):
-            if parts := re.sub(r",-M(?:M?D|[FTQ]),[^,]*|,-M\w*", "", flag).removeprefix("-Wp"):
-                yield "-Wp" + parts
-        elif (wrapper or not command.msvc) and (flag in _DROP_WITH_VALUE or (wrapper and flag in ("-MD", "-MMD"))):
-            for _ in range(1 + len(wrapper)):
-                next(words, None)
-        elif not (_DROP_MSVC if command.msvc and not wrapper else _DROP).match(flag):
-            yield from (*wrapper, flag)
-
-
-def _stamp(path: str) -> str:
-    try:
-        status = os.stat(path)
-    except OSError:
-        return ""
-    return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 def _paths_of(root: str, real: Callable[[str], str], file: str) -> set[str]:

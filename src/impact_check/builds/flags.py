@@ -1,115 +1,105 @@
-"""The flags that decide what a unit reads, in the spellings of gcc, clang, MSVC and clang-cl."""
+"""Sums up a command's options: where it searches, what it defines, and what it reads first."""
 
-import re
+import os
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache, lru_cache
 
-from msgspec import Struct
-
 from impact_check.builds.commands import Command
+from impact_check.builds.steps import Folders
+from impact_check.builds.syntaxes import Kind
+from impact_check.builds.targets import default_folders
+from impact_check.model.sources import Target
 
-_GCC = {
-    **dict.fromkeys(("-I", "--include-directory"), "include"),
-    **dict.fromkeys(("-isystem", "-cxx-isystem", "-stdlib++-isystem", "--system-include"), "system"),
-    **dict.fromkeys(("-idirafter", "--include-directory-after", "-isystem-after"), "after"),
-    **dict.fromkeys(("-include", "--include", "-imacros", "--imacros", "--pre-include"), "force"),
-    **dict.fromkeys(("-iprefix", "--include-prefix"), "prefix"),
-    **dict.fromkeys(("-iwithprefix", "--include-with-prefix", "--include-with-prefix-after"), "with prefix"),
-    **dict.fromkeys(("-iwithprefixbefore", "--include-with-prefix-before"), "with prefix before"),
-    **dict.fromkeys(("--sysroot", "-isysroot"), "sysroot"),
-    **dict.fromkeys(("-D", "--define-macro"), "define"),
-    **dict.fromkeys(("-U", "--undefine-macro"), "undefine"),
-    **dict.fromkeys(("-o", "--output"), "output"),
-    "-iquote": "quote",
-    "-iwithsysroot": "with sysroot",
-    "-include-pch": "precompiled",
-}
-_MSVC_NAMES = {"I": "include", "external:I": "system", "imsvc": "system", "FI": "force", "D": "define"}
-_MSVC_NAMES |= {"U": "undefine", "Fo": "output", "Fo:": "output"}
-_MSVC = {lead + name: kind for name, kind in _MSVC_NAMES.items() for lead in "/-"}
-_MSVC |= {name: _GCC[name] for name in ("-isystem", "-iquote", "-idirafter", "-include", "-include-pch")}
-_PASSED_ON = ("-Xpreprocessor", "-Xclang", "-Xcompiler")
-_WRAPPED = ("-Wp,", "/clang:", "-clang:")
-_ANY_WRAPPED = re.compile(r" (?:-X|-Wp,|.clang:)")
+Values = defaultdict[Kind, list[str]]
+
+_SEARCHED: tuple[Kind, ...] = ("quote", "include", "system", "after", "embed", "framework")
+_ORDERED = {"define", "undefine", "in prefix", "in prefix before", "in sysroot", "tools"}
+_IGNORING_CASE = ("msvc", "clang-cl")
 
 
-class Flags(Struct, frozen=True):
-    """Folders and files are as the command spells them."""
+def values_of(command: Command) -> Values:
+    """Returns the values of each kind of option, in order.
 
-    quoted: tuple[str, ...]
-    before_system: tuple[str, ...]
-    system: tuple[str, ...]
-    after_system: tuple[str, ...]
-    forced: tuple[str, ...]
-    defines: tuple[str, ...]
-
-
-def read_flags(command: Command) -> tuple[Flags, str | None]:
-    """The flags, and the file that the command writes."""
-    options = list(_options(command))
-    output = next((value.replace("\\", "/") for kind, value in options if kind == "output"), None)
-    return _flags(tuple(option for option in options if option[0] != "output"), command.msvc), output
-
-
-@lru_cache(maxsize=1_000)  # Most units share their flags with many others.
-def _flags(options: tuple[tuple[str, str], ...], msvc: bool) -> Flags:
-    found: dict[str, list[str]] = defaultdict(list)
-    defines: dict[str, str] = {}
-    for kind, value in options:
-        if kind == "define":
-            name, has_value, body = value.partition("=")
-            defines[name.partition("(")[0]] = f"{name} {body if has_value else 1}"
+    Parts of folders are joined, and of a macro only the last word counts: it is under "define" or "undefine".
+    """
+    values: Values = defaultdict(list)
+    macros: dict[str, str | None] = {}
+    for option in command.options:
+        kind, value = option.kind, option.value
+        if kind not in _ORDERED:
+            values[kind].append(value or option.flag * (kind in ("machine", "unknown")))
+        elif kind == "define":
+            name, definition = _definition(value, command.msvc)
+            macros[name] = definition
         elif kind == "undefine":
-            defines.pop(value, None)
-        elif kind == "include" and value == "-":
-            found["quote"] += found.pop("include", [])
-        elif kind.startswith("with prefix"):
-            found["include" if kind.endswith("before") else "system"].append("".join(found["prefix"][-1:]) + value)
-        elif kind == "with sysroot":
-            found["system"].append("=" + value)
-        elif kind == "precompiled":
-            found["force"].append(value.removesuffix(".pch").removesuffix(".gch"))
+            macros[value] = None
+        elif kind == "in sysroot":
+            values["system"].append("=" + value)
+        elif kind == "tools":
+            values["system"].append(value.rstrip("/") + "/include")
         else:
-            found[kind].append(value.replace("\\", "/") if msvc else value)
+            values["system" if kind == "in prefix" else "include"].append("".join(values["prefix"][-1:]) + value)
+    values["define"] = [definition for definition in macros.values() if definition]
+    values["undefine"] = [name for name, definition in macros.items() if not definition]
+    return values
 
-    sysroot = "".join(found["sysroot"][-1:])
-    quoted, include, system, after = (
-        tuple(sysroot + path.removeprefix("$SYSROOT").lstrip("=") if path[:1] in ("=", "$") else path for path in some)
-        for some in (found["quote"], found["include"], found["system"], found["after"])
+
+def unknown_flag(command: Command, values: Values) -> str:
+    """Returns a flag that may add a folder, a macro or a forced include in a way that is not known, if there is one."""
+    unknown = [*values["unknown"], *(f"-specs={name}" for name in values["specs"] if is_own_specs(command, name))]
+    unknown += [f"-I{name}" for name in values["include"] + values["quote"] if name.endswith(".hmap")]  # Xcode's maps
+    return unknown[0] if unknown else ""
+
+
+def is_own_specs(command: Command, name: str) -> bool:
+    """Returns whether a specs file is the project's. A toolchain's own only chooses among its libraries."""
+    return not name.startswith("/usr/") and ("/" in name or os.path.isfile(os.path.join(command.directory, name)))
+
+
+def folders_of(command: Command, values: Values, target: Target, *, is_native: bool, is_understood: bool) -> Folders:
+    """Returns where the command searches."""
+    lists = tuple(tuple(values[kind]) for kind in _SEARCHED)
+    has_standard_library = not values["no stdinc"]
+    sysroot = "".join(values["sysroot"][-1:])
+    quoted, include, system, after, embedded, frameworks = _absolute(command.directory, sysroot, lists)
+    if command.syntax.searches_directory:
+        quoted = (command.directory, *quoted)
+    if sysroot and has_standard_library:
+        system += tuple(os.path.join(command.directory, sysroot, name) for name in ("usr/local/include", "usr/include"))
+    has_defaults = is_native and has_standard_library and not sysroot
+    is_like_msvc = bool(values["ms includes"]) or any("msvc" in triple for triple in values["triple"])
+    return Folders(
+        quoted,
+        include,
+        system,
+        after,
+        embedded,
+        frameworks,
+        defaults=default_folders(command.program, target.compiler) if has_defaults else (),
+        ancestors=command.syntax.searches_ancestors or is_like_msvc,
+        ignores_case=target.compiler in _IGNORING_CASE or command.program.endswith(".exe") or sysroot.endswith(".sdk"),
+        has_standard_library=has_standard_library,
+        is_understood=is_understood,
     )
-    if sysroot:
-        system += (f"{sysroot}/usr/local/include", f"{sysroot}/usr/include")
-    return Flags(quoted, include, system, after, tuple(dict.fromkeys(found["force"])), tuple(defines.values()))
-
-
-def _options(command: Command) -> Iterator[tuple[str, str]]:
-    words = _unwrapped(command.words[1:]) if _ANY_WRAPPED.search(" ".join(command.words)) else iter(command.words[1:])
-    for word in words:
-        if word == "--":
-            return
-        if option := _option(word, command.msvc):
-            yield option if option[1] else (option[0], next(words, ""))
-
-
-def _unwrapped(words: list[str]) -> Iterator[str]:
-    for word in words:
-        if word.startswith(_WRAPPED):
-            yield from word.split(",")[1:] if word.startswith("-Wp,") else [word.partition(":")[2]]
-        elif word not in _PASSED_ON:
-            yield word
-
-
-@lru_cache(maxsize=10_000)
-def _option(word: str, msvc: bool) -> tuple[str, str] | None:
-    """The kind of flag, and its value if that is joined to it."""
-    if found := _pattern(msvc).match(word):
-        value = word[found.end() :]
-        return (_MSVC if msvc else _GCC)[found[0]], value if found[0] in ("-I", "/I") else value.removeprefix("=")
-    return None
 
 
 @cache
-def _pattern(msvc: bool) -> re.Pattern[str]:
-    names = sorted(_MSVC if msvc else _GCC, key=len, reverse=True)
-    return re.compile("|".join(re.escape(name) + "(?==|$)" * name.startswith("--") for name in names))
+def _absolute(directory: str, sysroot: str, lists: tuple[tuple[str, ...], ...]) -> list[tuple[str, ...]]:
+    quoted, include, *others = lists
+    if "-" in include:  # -I- turns the folders before it into quoted ones.
+        split = include.index("-")
+        quoted, include = quoted + include[:split], include[split + 1 :]
+
+    def located(path: str) -> str:
+        if path.startswith(("=", "$SYSROOT")):
+            path = sysroot + path.removeprefix("$SYSROOT").lstrip("=")
+        return path if path[1:3] == ":/" else os.path.join(directory, path)
+
+    return [tuple(map(located, paths)) for paths in (quoted, include, *others)]
+
+
+@lru_cache(maxsize=10_000)
+def _definition(value: str, msvc: bool) -> tuple[str, str]:
+    """Returns the name that -D defines, and the text after `#define` that would do the same."""
+    head, has_body, body = value.partition("#" if msvc and "=" not in value else "=")
+    return head.partition("(")[0], f"{head} {body if has_body else 1}"

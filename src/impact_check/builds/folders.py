@@ -1,76 +1,103 @@
-"""The folders of a build that git does not know, and the files in them."""
+"""Sorts the folders of a build into the repository's, the build's, other projects' and installed ones."""
 
 import os
-from bisect import bisect_left
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from functools import cache
 
-from impact_check.model.paths import BUILD_PRODUCTS, from_root, topmost
+from impact_check.builds.checkout import Checkout, is_above, is_outside
+from impact_check.builds.steps import Folders
+from impact_check.model.paths import BUILD_PRODUCTS, topmost
+from impact_check.model.sources import SearchPath
 
 _SYSTEM = ("/usr/", "/opt/homebrew/", "/nix/store/", "/Library/", "/Applications/")
+# They hold most of a build's folders. Whatever is included from one is on a search path, or named by a command.
+_PRIVATE = {".git", "CMakeFiles", ".deps", ".libs"}
+_NEVER_INCLUDED = (*BUILD_PRODUCTS, ".cmake", ".order", ".gch", ".pch")
 
 
-def folder_path(root: str, folder: str) -> str:
-    return f"{path}/" if (path := from_root(root, os.path.realpath(folder))) else ""
+def build_folders(checkout: Checkout, location: str, directories: Iterable[str]) -> tuple[str, ...]:
+    """Returns where the compilers run, and the top of that build. A folder that holds tracked sources is not one."""
+    real = {checkout.real(directory) + "/" for directory in directories}
+    above = {directory[: at + 1] for directory in real for at, letter in enumerate(directory[:-1]) if letter == "/"}
+    home = checkout.real(os.path.dirname(location)) + "/"
+    tops = {folder for folder in above if folder == home or os.path.isfile(folder + "CMakeCache.txt")}
+    folders = map(checkout.folder, real | tops)
+    return topmost(folder for folder in folders if not is_above(folder) and not checkout.holds_sources(folder))
 
 
-def is_outside(path: str) -> bool:
-    return path.startswith("../") or os.path.isabs(path)
+def search_paths(
+    all_folders: list[Folders], checkout: Checkout, built: tuple[str, ...], windows: bool
+) -> list[SearchPath]:
+    """Returns the search path for each of a database's sets of folders. Equal ones are the same object."""
+    own_places = (checkout.root + "/", *(os.path.normpath(os.path.join(checkout.root, top)) + "/" for top in built))
 
+    @cache
+    def names(place: str, ignores_case: bool) -> list[str]:
+        folder = checkout.folder(place)
+        return checkout.names(checkout.as_tracked(folder) if ignores_case else folder)
 
-def is_above(folder: str) -> bool:
-    """Whether the checkout is in it."""
-    return not folder.strip("./")
+    @cache
+    def is_elsewhere(place: str) -> bool:
+        folder = checkout.folder(place)
+        return is_outside(folder) and not folder.startswith(built) and not is_above(folder)
 
+    @cache
+    def is_installed(place: str, is_system: bool) -> bool:
+        """A kit that is named with -I, such as an RTOS, is not, since it often includes its user's configuration."""
+        if not is_elsewhere(place) or os.path.normpath(place).startswith(own_places):  # such as Bazel's linked output
+            return False
+        return is_system or (checkout.real(place) + "/").startswith(_SYSTEM)
 
-def is_system(root: str, folder: str) -> bool:
-    return (os.path.normpath(os.path.join(root, folder)) + "/").startswith(_SYSTEM)
+    def search_path(folders: Folders) -> SearchPath:
+        ignores_case = folders.ignores_case or windows or checkout.ignores_case
+        installed, foreign = [], set()
 
+        def listed(places: tuple[str, ...], *, is_system: bool) -> tuple[str, ...]:
+            kept = []
+            for place in places:
+                if is_installed(place, is_system):
+                    installed.append(checkout.real(place) + "/")
+                    continue
+                kept += names(place, ignores_case)
+                if is_elsewhere(place):
+                    foreign.add(checkout.folder(place))
+            return tuple(dict.fromkeys(kept))
 
-def holds_any(folder: str, sorted_paths: Sequence[str]) -> bool:
-    at = bisect_left(sorted_paths, folder)
-    return at < len(sorted_paths) and sorted_paths[at].startswith(folder)
+        quoted, include = listed(folders.quoted, is_system=False), listed(folders.include, is_system=False)
+        system = listed(folders.system, is_system=True)
+        installed += folders.defaults
+        after = listed(folders.after, is_system=True)
+        libraries = tuple(dict.fromkeys(installed))
+        embedded, frameworks = listed(folders.embedded, is_system=False), listed(folders.frameworks, is_system=False)
+        return SearchPath(
+            quoted,
+            tuple(folder for folder in include if folder not in system) + system,  # A system folder takes that place.
+            after,
+            tuple(sorted(foreign)),
+            folders.ancestors,
+            libraries,
+            embedded,
+            frameworks,
+            ignores_case,
+            folders.has_standard_library,
+            folders.is_understood,
+        )
 
-
-def with_other_name(other_name: Mapping[str, str], sides: Iterable[Iterable[str]]) -> Callable[[str], list[str]]:
-    """Gives a folder and, if one side lacks it because its files were renamed, the name that it has there."""
-    renamed, listings = sorted(other_name), [sorted(side) for side in sides if other_name]
-
-    def names(folder: str) -> list[str]:
-        if not holds_any(folder, renamed) or all(holds_any(folder, paths) for paths in listings):
-            return [folder]
-        moves = ((path.removeprefix(folder), other_name[path]) for path in renamed if path.startswith(folder))
-        return [
-            folder,
-            *sorted({other.removesuffix(rest) for rest, other in moves if f"/{other}".endswith(f"/{rest}")}),
-        ]
-
-    return cache(names)
-
-
-def build_folders(root: str, location: str, directories: set[str], sources: Sequence[str]) -> tuple[str, ...]:
-    """Where the compilers run, and the top of that build. A folder that holds tracked sources is not one."""
-    real = {os.path.realpath(directory) + os.sep for directory in directories}
-    tops = {os.path.dirname(location) + os.sep}
-    for directory in real:
-        while (parent := os.path.dirname(directory)) != directory:
-            if os.path.isfile(os.path.join(directory := parent, "CMakeCache.txt")):
-                tops.add(directory + os.sep)
-    holding = {top for top in tops if any(directory.startswith(top) for directory in real)}
-    folders = (folder_path(root, folder) for folder in real | holding)
-    return topmost(folder for folder in folders if not is_above(folder) and not holds_any(folder, sources))
+    distinct: dict[SearchPath, SearchPath] = {}
+    return [distinct.setdefault(search, search) for search in map(search_path, all_folders)]
 
 
 def list_files(root: str, folders: Iterable[str]) -> tuple[set[str], dict[str, str]]:
-    """The files, and the targets of those that are links."""
-    files, links, pending = set(), {}, list(topmost(folders))
+    """Returns the files in and below the folders that could be included, and the targets of those that are links."""
+    files, links, pending = set(), {}, list(seen := set(folders))
     for folder in pending:
         try:
             with os.scandir(os.path.join(root, folder)) as listing:
                 for item in listing:
                     if item.is_dir(follow_symlinks=False):
-                        pending += [f"{folder}{item.name}/"] * (item.name != ".git")
-                    elif not item.name.endswith(BUILD_PRODUCTS):
+                        if item.name not in _PRIVATE and (inner := f"{folder}{item.name}/") not in seen:
+                            pending.append(inner)
+                    elif not item.name.endswith(_NEVER_INCLUDED):
                         files.add(folder + item.name)
                         if item.is_symlink():
                             links[folder + item.name] = os.path.realpath(item.path)

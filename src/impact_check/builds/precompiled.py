@@ -1,0 +1,83 @@
+"""Finds the text behind each precompiled header, from the step that makes it."""
+
+import os
+from collections.abc import Iterable
+
+from msgspec import Struct, structs
+
+from impact_check.builds.commands import Command
+from impact_check.builds.flags import Values
+from impact_check.builds.options import Option
+from impact_check.builds.steps import Folders
+from impact_check.model.paths import name_of
+
+SUFFIXES = (".gch", ".pch")
+
+
+class Prelude(Struct, frozen=True):
+    """What a command reads before its source, as it spells them."""
+
+    directory: str
+    forced: tuple[str, ...]
+    compiled: tuple[str, ...]  # files of precompiled headers
+    through: tuple[str, ...]  # the header that MSVC's /Yu names
+
+
+def prelude_of(directory: str, values: Values) -> Prelude:
+    """Returns what a command with these options reads first."""
+    compiled = values["pch"] + (values["pch file"] if values["use pch"] else [])
+    forced = values["force macros"] + values["force"]
+    return Prelude(directory, tuple(forced), tuple(compiled), tuple(filter(None, values["use pch"])))
+
+
+def products_of(directory: str, output: str | None, values: Values) -> list[str]:
+    """Returns the names by which other commands may know the precompiled header that this one makes."""
+    if values["make pch"]:
+        return [_key(directory, name) for name in values["pch file"]] + values["make pch"]
+    if output and (output.endswith(SUFFIXES) or ".gch/" in output):  # gcc takes any file in a folder named x.h.gch.
+        return [_key(directory, output.partition(".gch/")[0])]
+    return []
+
+
+class Precompiled:
+    """The precompiled headers that a database makes."""
+
+    def __init__(self, makers: Iterable[tuple[str, str, Prelude]]) -> None:
+        """Each maker is a name from `products_of`, and the source and prelude of the step that makes it."""
+        self._texts: dict[str, list[str]] = {}
+        for name, source, prelude in makers:
+            # CMake forces the header into an empty source that is named after it.
+            is_stub = bool(prelude.forced) and name_of(source).startswith("cmake_pch.")
+            self._texts.setdefault(name, []).extend(prelude.forced if is_stub else (*prelude.forced, source))
+
+    def forced(self, prelude: Prelude, folders: Folders | None) -> tuple[str, ...]:
+        """Returns the files that are in effect included first, with each precompiled header replaced by its text."""
+        directory, forced = prelude.directory, []
+        made = [self._texts.get(_key(directory, name)) for name in prelude.compiled]
+        if prelude.through and not any(made):
+            forced += [path for name in prelude.through for path in self._texts.get(name, [name])]
+        else:
+            for name, texts in zip(prelude.compiled, made, strict=True):
+                forced += texts or [_without_suffix(name)]
+        searched = (directory, *folders.quoted, *folders.include) if folders else (directory,)
+        for name in prelude.forced:
+            found = (self._texts.get(_key(folder, name)) for folder in searched if self._texts)
+            forced += next(filter(None, found), [name])
+        return tuple(dict.fromkeys(forced))
+
+
+def with_forced(command: Command, forced: tuple[str, ...]) -> Command:
+    """Returns the command with these forced includes in place of its own and of its precompiled headers."""
+    only_macros = {option.value for option in command.options if option.kind == "force macros"}
+    kept = [option for option in command.options if option.kind not in ("force", "pch", "use pch", "pch file")]
+    flag = "/FI" if command.msvc else "-include"
+    added = [Option("force", flag, name, is_apart=True) for name in forced if name not in only_macros]
+    return structs.replace(command, options=kept + added)
+
+
+def _key(directory: str, name: str) -> str:
+    return _without_suffix(os.path.normpath(os.path.join(directory, name)))
+
+
+def _without_suffix(name: str) -> str:
+    return name.removesuffix(".gch").removesuffix(".pch")

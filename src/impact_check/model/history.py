@@ -82,9 +82,9 @@ class History(Struct, frozen=True, kw_only=True):
         return Parts(*(sum(getattr(step.parts, name) for step in self.steps) for name in Parts.__struct_fields__))
 
     def dearest(self) -> list[Step]:
-        """Returns the steps that added cost through headers, the dearest first."""
-        return sorted((step for step in self.steps if step.parts.headers > 0), key=lambda step: -step.parts.headers)
+        """Returns the steps that grew the build, the dearest first."""
+        return sorted((step for step in self.steps if step.growth_seconds > 0), key=lambda step: -step.growth_seconds)
 
     def best(self) -> list[Step]:
-        """Returns the steps that saved cost through headers, the best first."""
-        return sorted((step for step in self.steps if step.parts.headers < 0), key=lambda step: step.parts.headers)
+        """Returns the steps that made the build lighter, the best first."""
+        return sorted((step for step in self.steps if step.growth_seconds < 0), key=lambda step: step.growth_seconds)

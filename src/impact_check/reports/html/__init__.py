@@ -8,9 +8,12 @@ from markupsafe import Markup
 from impact_check.analysis.impact import ChangeImpact
 from impact_check.model import words
 from impact_check.model.exploration import Hotspots
+from impact_check.model.history import History
 from impact_check.model.report import Report
+from impact_check.reports import history as history_phrases
 from impact_check.reports import hotspots, phrases
 from impact_check.reports.html.chains import Chains
+from impact_check.reports.html.curves import curve_data
 from impact_check.reports.html.diagram import draw
 from impact_check.reports.html.units import unit_data
 
@@ -24,6 +27,10 @@ def render(report: Report, impact: ChangeImpact) -> str:
 
 def render_hotspots(found: Hotspots) -> str:
     return _page("hotspots.html", found=found, phrases=hotspots)
+
+
+def render_history(found: History, top: int) -> str:
+    return _page("history.html", history=found, top=top, data=curve_data(found), phrases=history_phrases)
 
 
 def _page(template: str, **values: object) -> str:

@@ -172,6 +172,7 @@ def test_a_converted_file_does_not_enter_the_cache(edited, either_scan, conversi
     assert (edited.path / "u.c").read_bytes() != FILES["u.c"].encode()
     time.sleep(0.02)
     assert edited.report()["changes"] == []
+    edited.write({".git/info/attributes": None})
     assert edited.report("HEAD~1..HEAD") == expected
 
 

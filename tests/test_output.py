@@ -76,8 +76,10 @@ def test_an_unexpected_error_is_short_and_offers_the_traceback(shop, monkeypatch
 def test_a_plain_check_loads_no_heavy_library(shop):
     listing = shop.spawn("HEAD~1", env={"PYTHONPROFILEIMPORTTIME": "1"}).err
     loaded = {line.rpartition("|")[2].strip() for line in listing.splitlines()}
-    assert "git" in loaded
-    assert loaded.isdisjoint({"networkx", "rich", "jinja2", "pathspec", "multiprocessing", "urllib.request"})
+    assert "git.cmd" in loaded
+    assert loaded.isdisjoint(
+        {"git.repo", "dateutil", "networkx", "rich", "jinja2", "pathspec", "multiprocessing", "urllib.request"}
+    )
 
 
 def test_api(shop):

@@ -1,6 +1,7 @@
 """What a caller asks for, and the policy, cache and files that the request names."""
 
 import os
+from functools import partial
 
 from msgspec import Struct, field
 
@@ -25,9 +26,19 @@ class Request(Struct, frozen=True, kw_only=True):
 
 
 def load_policy(repository: Repository, request: Request) -> Policy:
+    """Returns the policy that the request names, even if a sparse checkout leaves it out."""
     if isinstance(request.policy, Policy):
         return request.policy
-    return find_policy(repository.root, request.policy and os.path.join(request.directory, request.policy))
+    given = request.policy and os.path.join(request.directory, request.policy)
+    return find_policy(repository.root, given, partial(_left_out, repository))
+
+
+def _left_out(repository: Repository, location: str) -> bytes | None:
+    if not os.path.exists(os.path.join(repository.git_dir, "info", "sparse-checkout")):
+        return None
+    from impact_check.git.stored import read_left_out
+
+    return read_left_out(repository, location)
 
 
 def open_cache(repository: Repository, request: Request) -> Cache:

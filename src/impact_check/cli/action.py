@@ -1,8 +1,6 @@
 """What action.yml runs. Its inputs and the event are in the environment."""
 
-import gc
 import os
-import sys
 from argparse import Namespace
 from contextlib import suppress
 
@@ -10,7 +8,7 @@ from impact_check.cache import digest
 from impact_check.ci import github, runner
 from impact_check.ci.comment import CommentError, Thread
 from impact_check.cli import terminal
-from impact_check.cli.main import COULD_NOT_CHECK
+from impact_check.cli.main import COULD_NOT_CHECK, run
 from impact_check.git.lines import with_lines
 from impact_check.model.errors import CheckError
 from impact_check.reports import github as annotations
@@ -67,5 +65,4 @@ def _log(text: str) -> None:
 
 
 if __name__ == "__main__":
-    gc.disable()  # as for the command line
-    sys.exit(main())
+    run(main)

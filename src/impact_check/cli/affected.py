@@ -30,13 +30,16 @@ def main(arguments: list[str]) -> int:
     add_evidence(parser)
     options = parser.parse_args(arguments)
     options.format = format_from(parser, options, json="compile-commands")
+    lists_paths = options.format == "text"
+    if lists_paths and (options.z or not os.environ.get("GITHUB_ACTIONS")):
+        options.format = "paths"  # Other tools read them, so they are exact unless a GitHub log may be the reader.
 
     try:
         with terminal.progress_bar() as progress:
             request = request_from(options, selection_from(parser, options), progress)
             found = measure(plan_for(host, request).request if (host := host_of(request)) else request)
     except NoRepository:
-        if not (options.graph and options.files and options.format == "text"):
+        if not (options.graph and options.files and lists_paths):
             raise
         from impact_check.evidence import affected_in_recording
 
@@ -47,7 +50,7 @@ def main(arguments: list[str]) -> int:
         return 0
 
     terminal.keep(found)
-    terminal.write(_listed(found.affected, options) if options.format == "text" else _database(found, options), options)
+    terminal.write(_listed(found.affected, options) if lists_paths else _database(found, options), options)
     terminal.warn(phrases.blind_spots(found.blind_spots))
     terminal.warn([f"note: {phrases.recorded(found.recorded)}"] if found.recorded else [])
     terminal.warn(f"warning: {warning}" for warning in found.warnings)

@@ -25,15 +25,15 @@ def main(arguments: list[str]) -> int:
     add_format(parser, "dot", "mermaid", "svg")
     add_build(parser)
     options = parser.parse_args(arguments)
-    format = format_from(parser, options)
+    options.format = format_from(parser, options)
 
     with terminal.progress_bar() as progress:
         request = request_from(options, Selection(), progress)
         picture = explore.picture(
             request, options.file, reverse=options.reverse, depth=options.depth, limit=options.max_nodes
         )
-    text = as_mermaid(picture) if format == "mermaid" else as_dot(picture)
-    terminal.write(_as_svg(text) if format == "svg" else text, options)
+    text = as_mermaid(picture) if options.format == "mermaid" else as_dot(picture)
+    terminal.write(_as_svg(text) if options.format == "svg" else text, options)
     if (files := sum(node.files for node in picture.nodes)) > len(picture.nodes):
         terminal.warn([f"note: {files:,} files are folded into {len(picture.nodes)} nodes; see --depth, --max-nodes."])
     terminal.warn(f"warning: {warning}" for warning in picture.warnings)

@@ -3,14 +3,12 @@
 import gc
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
 
 from impact_check.model.errors import CheckError
-from impact_check.model.words import printable
-from impact_check.reports import logs
 
 COMMANDS = {
     "check": "judge a change against the policy (the default)",
@@ -27,31 +25,56 @@ DEBUG_VARIABLE = "IMPACT_CHECK_DEBUG"
 def main(arguments: Sequence[str]) -> int:
     """Runs a command, and returns its exit code. Only that command's module is loaded."""
     try:
+        from impact_check.cli.early import asking_git
         from impact_check.cli.options import split_command
 
         command, rest = split_command(list(arguments))
-        code: int = import_module(f"impact_check.cli.{command}").main(rest)
+        with asking_git(command, rest):
+            code: int = import_module(f"impact_check.cli.{command}").main(rest)
     except KeyboardInterrupt:
         return 130
     except Exception as error:
-        if os.environ.get(DEBUG_VARIABLE):
-            import traceback
-
-            traceback.print_exc()
-        message = str(error)
-        if not isinstance(error, CheckError):
-            message = f"Unexpected {type(error).__name__}: {error}\nRun with {DEBUG_VARIABLE}=1 for the traceback."
-        lines = "\n  ".join(map(printable, message.split("\n")))
-        print("impact-check: error:", logs.inert(lines), file=sys.stderr)
+        _complain(error)
         return COULD_NOT_CHECK
     return code
 
 
-def run() -> NoReturn:
+def run(command: Callable[[], int] = lambda: main(sys.argv[1:])) -> NoReturn:
+    """Ends the process with the command's exit code. Python's own code for a crash is 1, which is a verdict here."""
     # A check makes millions of small objects and no garbage. Neither collecting nor freeing them pays.
     gc.disable()
-    code = main(sys.argv[1:])
+    _replace_closed_streams()
+    try:
+        code = command()
+    except SystemExit as stop:
+        code = COULD_NOT_CHECK if stop.code else 0
+    except Exception as error:  # Even the usual message could not be made.
+        code = COULD_NOT_CHECK
+        with suppress(OSError):
+            print(f"impact-check: error: {error!a}", file=sys.stderr)
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()
     os._exit(code)
+
+
+def _complain(error: Exception) -> None:
+    from impact_check.cli import terminal
+
+    message = str(error)
+    if not isinstance(error, CheckError):
+        message = f"Unexpected {type(error).__name__}: {error}\nRun with {DEBUG_VARIABLE}=1 for the traceback."
+    if os.environ.get(DEBUG_VARIABLE):
+        import traceback
+
+        terminal.warn(traceback.format_exc().splitlines())
+    first, *others = message.split("\n")
+    terminal.warn([f"impact-check: error: {first}", *(f"  {line}" for line in others)])
+
+
+def _replace_closed_streams() -> None:
+    """Messages for a closed stream are dropped. Results must not be, so that stream is opened to refuse them."""
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w", errors="replace")

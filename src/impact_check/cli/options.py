@@ -10,11 +10,13 @@ from argparse import (
     Namespace,
     RawDescriptionHelpFormatter,
 )
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from impact_check.cli.main import COMMANDS
 from impact_check.model.change import Progress, Selection
-from impact_check.request import Request
+
+if TYPE_CHECKING:
+    from impact_check.request import Request
 
 _FORMAT_BY_SUFFIX = {
     ".json": "json",
@@ -50,20 +52,30 @@ def positive(text: str) -> int:
 
 def split_command(arguments: list[str]) -> tuple[str, list[str]]:
     """Returns the command and its arguments. The command is the first word that no shared option takes as a value."""
+    words = _shared_options(arguments, REMAINDER).words
+    if not words or words[0] not in COMMANDS:
+        return "check", arguments
+    return words[0], arguments[: -len(words)] + words[1:]
+
+
+def guess_selection(arguments: list[str]) -> tuple[str, Selection]:
+    """Returns the folder and the selection that a command's arguments seem to name, before its parser is loaded."""
+    options = _shared_options(arguments, "?")
+    return options.directory, Selection(options.words or None, options.staged, tuple(options.files or ()))
+
+
+def _shared_options(arguments: list[str], words: str) -> Namespace:
     parser = ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     _add_common(parser)
     _add_state(parser)
     add_evidence(parser)
     add_output(parser)
     parser.add_argument("--format")
-    parser.add_argument("words", nargs=REMAINDER)
+    parser.add_argument("words", nargs=words)
     try:
-        words = parser.parse_known_args(arguments)[0].words
+        return parser.parse_known_args(arguments)[0]
     except ArgumentError:
-        words = []  # The default command's parser reports it, with the usage.
-    if not words or words[0] not in COMMANDS:
-        return "check", arguments
-    return words[0], arguments[: -len(words)] + words[1:]
+        return parser.parse_args([])  # The command's own parser reports it, with the usage.
 
 
 def new_parser(command: str, epilog: str | None = None) -> ArgumentParser:
@@ -139,7 +151,9 @@ def selection_from(parser: ArgumentParser, options: Namespace) -> Selection:
     return Selection(options.revision, options.staged, tuple(options.files or ()))
 
 
-def request_from(options: Namespace, selection: Selection, progress: Progress) -> Request:
+def request_from(options: Namespace, selection: Selection, progress: Progress) -> "Request":
+    from impact_check.request import Request  # It loads the policy's code, which git need not wait for.
+
     return Request(
         directory=options.directory,
         selection=selection,

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
 from impact_check.model.change import Progress, no_progress
@@ -14,6 +14,14 @@ from impact_check.reports import logs
 
 _PATIENCE = 0.4  # seconds before a bar appears
 _REDRAW = 0.1
+# What keeps a name from being a command to a CI log. The other formats escape names themselves, or must be exact.
+_INERT: dict[str, Callable[[str], str]] = {
+    "text": logs.inert,
+    "dot": logs.inert,
+    "json": logs.inert_json,
+    "compile-commands": logs.inert_json,
+    "svg": lambda text: text.replace("##[", "##&#91;"),
+}
 _kept: list[object] = []
 
 
@@ -34,6 +42,8 @@ def write(text: str, options: Namespace) -> None:
     if options.output:
         save(text, os.path.join(options.directory, options.output))
         return
+    if defuse := _INERT.get(getattr(options, "format", "")):
+        text = defuse(text)
     try:
         with suppress(BrokenPipeError):
             sys.stdout.buffer.write(text.encode(errors="surrogateescape"))
@@ -66,8 +76,10 @@ def keep(value: object) -> None:
 
 
 def warn(messages: Iterable[str]) -> None:
-    for message in messages:
-        print(logs.inert(printable(message)), file=sys.stderr)
+    """Prints to standard error. If that is full, the messages are lost and the exit code stands."""
+    with suppress(OSError):
+        for message in messages:
+            print(logs.inert(printable(message)), file=sys.stderr)
 
 
 @contextmanager

@@ -1,7 +1,6 @@
 """The contents of files: from the working tree where it has them, else from git."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
@@ -21,6 +20,7 @@ class RepositoryBlobs:
         self.owners = {"": repository}  # by folder: submodules have their own objects
         self._hash_name = repository.hash_name
         self.sides: tuple[Snapshot, ...] = ()
+        self.unfiltered: dict[str, bytes] = {}  # by id: the real text of what git stores through a filter
         self.clean: disk.Clean | None = None  # set if the head is the working tree
 
     def from_disk(self) -> Callable[[str, str], bytes | None]:
@@ -38,9 +38,8 @@ class RepositoryBlobs:
         repository = self.owners[""]
         if repository.ask("config", "--get-regexp", r"^core\.(trustctime|checkstat|fsmonitor|ignorestat)$"):
             return None
-        converted = repository.start("ls-files", "-z", "--", ":(exclude,attr:!filter !ident !working-tree-encoding)")
-        hidden = re.findall(r"\0[^H] ([^\0]*)", "\0" + repository.text("ls-files", "-z", "-v"))
-        paths = [*hidden, *decode(converted()).split("\0")]
+        converted = repository.text("ls-files", "-z", "--", ":(exclude,attr:!filter !ident !working-tree-encoding)")
+        paths = converted.split("\0")
         return frozenset(paths) if len(paths) <= _BATCH else None
 
     def versions(self, path: str) -> Iterator[str]:
@@ -54,7 +53,9 @@ class RepositoryBlobs:
         from_disk = partial(disk.read_blob, self.root, self._hash_name, None)
         stored: dict[str, list[str]] = defaultdict(list)
         for path, blob in files.items():
-            if (contents := from_disk(path, blob)) is not None:
+            if blob in self.unfiltered:
+                yield path, self.unfiltered[blob]
+            elif (contents := from_disk(path, blob)) is not None:
                 yield path, contents
             else:
                 stored[max(filter(path.startswith, self.owners), key=len)].append(path)

@@ -1,48 +1,95 @@
 """Reads both ends of a range, submodules included. The head is the base with the diff laid over it."""
 
-import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import NamedTuple
 
 from msgspec import structs
 
-from impact_check.git import nesting, worktree
+from impact_check.git import filters, nesting, process, worktree
 from impact_check.git.blobs import RepositoryBlobs, read_stored
 from impact_check.git.disk import Clean
 from impact_check.git.listing import ABSENT, RAW_DIFF, RENAMES, Difference, Tree, parse_diff, parse_tree
-from impact_check.git.ranges import Range, Uncommitted, diff_command
+from impact_check.git.ranges import Range, Uncommitted, diff_command, resolve
 from impact_check.git.repository import Repository, decode
-from impact_check.model.change import BlindSpot, Change, Comparison, Snapshot
+from impact_check.model.change import BlindSpot, Change, Comparison, Selection, Snapshot
 from impact_check.model.errors import CheckError
+
+_CHECK_OUT = "Run: git submodule update --init (in a workflow, give actions/checkout submodules: recursive)"
+
+
+class _Listings(NamedTuple):
+    """The commands that read one repository, running side by side."""
+
+    diff: process.Process
+    untracked: Callable[[Iterable[str], bool], worktree.Untracked]
+    tree: process.Process
+    flags: process.Process
 
 
 def compare(repository: Repository, ends: Range) -> Comparison:
+    """Returns the two snapshots of a range, and the changes between them."""
     comparison = _compare(repository, ends.base, ends.head, "", blobs := RepositoryBlobs(repository))
     blobs.sides = comparison.head, comparison.base
-    return comparison
+    return with_blind_spots(comparison)
+
+
+def start_early(directory: str, selection: Selection) -> None:
+    """Sets git to work on a comparison that is about to be asked for. Any error is left for that call to report."""
+    with suppress(CheckError), process.starting_early():
+        ends = resolve(repository := Repository(directory), selection)
+        RepositoryBlobs(repository)
+        _start_listings(repository, ends.base, ends.head)
+
+
+def with_blind_spots(comparison: Comparison) -> Comparison:
+    """Adds the unreadable code that bears on the change. It could include any header that changed."""
+    changed = {path for change in comparison.changes for path in change.paths}
+    changes_header = any(map(filters.is_includable, changed))
+    named = {spot.path for spot in comparison.blind_spots}
+    spots = [s for s in comparison.unreadable if (changes_header or s.path in changed) and s.path not in named]
+    return structs.replace(comparison, blind_spots=[*comparison.blind_spots, *spots])
+
+
+def _start_listings(repository: Repository, base: str, head: str | Uncommitted) -> _Listings:
+    return _Listings(
+        repository.start(*diff_command(base, head), *RAW_DIFF, "--no-renames", "--"),
+        worktree.start_untracked(repository),
+        repository.start("ls-tree", "-r", "-z", "--full-tree", base),
+        repository.start("ls-files", "-z", "-v"),
+    )
 
 
 def _compare(
     repository: Repository, base: str, head: str | Uncommitted, folder: str, blobs: RepositoryBlobs
 ) -> Comparison:
-    command = (*diff_command(base, head), *RAW_DIFF)
-    started = time.time()
-    diff = repository.start(*command, "--no-renames", "--")
-    listing = repository.start("ls-tree", "-r", "-z", "--full-tree", base)
-    finish_untracked = worktree.start_untracked(repository)
-
-    old = parse_tree(listing())
-    differences = parse_diff(diff())
+    listings, on_disk = _start_listings(repository, base, head), head is Uncommitted.WORKING_TREE
+    old, flags = parse_tree(listings.tree()), listings.flags()
+    differences = parse_diff(listings.diff())
     if head is Uncommitted.INDEX:
         _refuse_conflicts(differences, repository)
-    elif head is Uncommitted.WORKING_TREE and not folder:
-        blobs.clean = Clean(started, frozenset(difference.path for difference in differences))
+    elif on_disk:
+        flagged = worktree.flagged_files(flags)
+        differences = worktree.with_hidden_edits(repository.root, differences, old, flagged)
+        if not folder:
+            blobs.clean = Clean(listings.diff.started, frozenset(difference.path for difference in differences))
     new = old.changed(list(worktree.identify_edits(repository, differences)))
     changes = list(find_changes(old, new, (difference.path for difference in differences)))
     if {"added", "deleted"} <= {change.status for change in changes}:
-        renames = parse_diff(repository.run(*command, *RENAMES, "--diff-filter=R", "--"))
+        renames = parse_diff(repository.run(*diff_command(base, head), *RAW_DIFF, *RENAMES, "--diff-filter=R", "--"))
         changes = pair_renames(changes, renames)
+    filtered = filters.filtered_code(repository, flags, (old, new))
+    unreadable = list(filters.unfilter(repository, filtered, (old, new), blobs.unfiltered))
 
-    untracked = finish_untracked(new.files, head is Uncommitted.WORKING_TREE)
+    untracked = listings.untracked(new.files, on_disk)
+    own = Comparison(*_snapshots(repository, old, new, untracked, on_disk), changes, [], blobs, unreadable)
+    return nesting.joined([nesting.under(folder, own), *_submodules(repository, old, new, on_disk, folder, blobs)])
+
+
+def _snapshots(
+    repository: Repository, old: Tree, new: Tree, untracked: worktree.Untracked, on_disk: bool
+) -> tuple[Snapshot, Snapshot]:
+    """Returns the base and the head, with their untracked files and the targets of their links."""
     # What either side tracks is not the same on both, whatever lies on disk.
     ambient = frozenset(p for p in untracked.ambient if p not in old.files and p not in new.files)
     loose_links = {path: target for path, target in untracked.links.items() if path in ambient}
@@ -50,34 +97,29 @@ def _compare(
     old_links = link_targets(repository, old.links)
     edited_links = dict(new.links.items() - old.links.items())
     new_links = {path: old_links[path] for path in new.links if path not in edited_links}
-    if head is Uncommitted.WORKING_TREE:
+    if on_disk:
         new_links |= {path: worktree.link_text(repository.root, path) for path in edited_links}
     else:
         new_links |= link_targets(repository, edited_links)
+    return (
+        Snapshot(old.files, old_links | loose_links, ambient=ambient),
+        Snapshot(new.files, new_links | loose_links | fresh_links, untracked.fresh, ambient),
+    )
 
-    parts = [
-        nesting.under(
-            folder,
-            Comparison(
-                Snapshot(old.files, old_links | loose_links, ambient=ambient),
-                Snapshot(new.files, new_links | loose_links | fresh_links, untracked.fresh, ambient),
-                changes,
-                [],
-                blobs,
-            ),
-        )
-    ]
+
+def _submodules(
+    repository: Repository, old: Tree, new: Tree, on_disk: bool, folder: str, blobs: RepositoryBlobs
+) -> Iterator[Comparison]:
     inner = {path: repository.submodule(path) for path in old.submodules.keys() | new.submodules.keys()}
     came_from = _moved_submodules(old.submodules, new.submodules, inner)
     for path in sorted(inner.keys() - came_from.values()):
         commits = old.submodules.get(came_from.get(path, path)), new.submodules.get(path)
-        part = _submodule(inner[path], folder + path, *commits, head is Uncommitted.WORKING_TREE, blobs)
+        part = _submodule(inner[path], folder + path, *commits, on_disk, blobs)
         if path in came_from:
             was, now = f"{folder}{came_from[path]}/", f"{folder}{path}/"
             blobs.owners |= {was + at.removeprefix(now): one for at, one in blobs.owners.items() if at.startswith(now)}
             part = nesting.renamed(part, was, now)
-        parts.append(part)
-    return nesting.joined(parts)
+        yield part
 
 
 def _moved_submodules(
@@ -101,8 +143,8 @@ def _submodule(
 ) -> Comparison:
     if inner is None:
         if old == new:
-            return Comparison(Snapshot({}), Snapshot({}), [], [], blobs)
-        message = "This submodule changed but is not checked out. Run: git submodule update --init"
+            return _absent_submodule(path, blobs)
+        message = f"This submodule changed but is not checked out. {_CHECK_OUT}"
         if not new:
             message = "This submodule was removed, so the units that read its files cannot be seen."
         change = Change(path, "modified" if old and new else "added" if new else "deleted")
@@ -122,6 +164,13 @@ def _submodule(
         spot = BlindSpot(path, f"{message} Run git fetch in it.")
         return structs.replace(comparison, blind_spots=[*comparison.blind_spots, spot])
     return _compare(inner, base, head, f"{path}/", blobs)
+
+
+def _absent_submodule(path: str, blobs: RepositoryBlobs) -> Comparison:
+    """Returns an unchanged submodule that git has not checked out. Another tool may have put its files there."""
+    side = Snapshot({}, ambient=worktree.files_under(blobs.root, path))
+    message = f"This submodule is not checked out, so what it includes is not counted. {_CHECK_OUT}"
+    return Comparison(side, side, [], [], blobs, [] if side.ambient else [BlindSpot(path, message, "submodule")])
 
 
 def _refuse_conflicts(differences: list[Difference], repository: Repository) -> None:

@@ -69,6 +69,10 @@ def read_blob(root: str, hash_name: str, clean: Clean | None, path: str, wanted:
     return contents if blob_id(contents, hash_name) == wanted else None
 
 
+def is_stamp(blob: str) -> bool:
+    return blob.startswith(_STAMP)
+
+
 def stamp(root: str, path: str) -> str:
     """An id that changes whenever the file does, without reading it."""
     try:

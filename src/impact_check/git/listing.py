@@ -1,5 +1,6 @@
 """Parses git's listings of a tree and of a diff."""
 
+import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -10,6 +11,7 @@ ABSENT, LINK, SUBMODULE = "000000", "120000", "160000"
 RAW_DIFF = ("--raw", "-z", "--no-abbrev", "--ignore-submodules=none", "--no-ext-diff", "--no-textconv")
 # Exact renames are always found. Past this many others, git's quadratic search takes minutes.
 RENAMES = ("-M", "-l2000")
+_NOT_A_FILE = re.compile(r"\0(1[26]0000) \w+ (\w+)\t([^\0]*)")  # a link or a submodule: its mode, id and path
 
 
 class Entry(Struct, frozen=True):
@@ -51,19 +53,18 @@ def _place(kind: dict[str, str], path: str, entry: Entry, belongs: bool) -> None
 
 
 def parse_tree(output: bytes) -> Tree:
-    """From `ls-tree -r -z`, whose entries are `100644 blob ID<tab>PATH`."""
+    """Returns the tree that `ls-tree -r -z` lists. Its entries are `100644 blob ID<tab>PATH`."""
     text = "\0" + decode(output)
     tree = Tree({}, {}, {})
-    for mode, kind in ((LINK, tree.links), (SUBMODULE, tree.submodules)):
-        for piece in text.split(f"\0{mode} ")[1:]:
-            description, _, path = piece[: piece.index("\0") if "\0" in piece else None].partition("\t")
-            kind[path] = description.split()[1]
+    for mode, blob, path in _NOT_A_FILE.findall(text):
+        (tree.links if mode == LINK else tree.submodules)[path] = blob
     entries = text.split("\0")[1:-1]
     if tree.submodules:
         entries = [entry for entry in entries if not entry.startswith(SUBMODULE)]
     if entries:
         tab = entries[0].index("\t")
-        tree.files = {entry[tab + 1 :]: entry[12:tab] for entry in entries}
+        path_part, blob_part = slice(tab + 1, None), slice(len("100644 blob "), tab)
+        tree.files = {entry[path_part]: entry[blob_part] for entry in entries}
     return tree
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 
+from impact_check.git.compare import with_blind_spots
 from impact_check.model.change import Change, Comparison
 from impact_check.model.errors import CheckError
 from impact_check.model.paths import from_root, name_of
@@ -23,7 +24,7 @@ def suppose_edited(comparison: Comparison, directory: str, names: Iterable[str])
         else:
             raise CheckError(f"There is no file {name} in this repository.{did_you_mean(name, head.files)}")
     changes = [Change(path, "modified") for path in sorted(paths)]
-    return Comparison(head, head, changes, [], comparison.blobs)
+    return with_blind_spots(Comparison(head, head, changes, [], comparison.blobs, comparison.unreadable))
 
 
 def did_you_mean(name: str, paths: Iterable[str]) -> str:

@@ -12,7 +12,8 @@ def under(folder: str, part: Comparison) -> Comparison:
         return part
     base, head = (_with_paths(side, folder.__add__) for side in (part.base, part.head))
     changes = [Change(folder + c.path, c.status, c.old_path and folder + c.old_path) for c in part.changes]
-    return structs.replace(part, base=base, head=head, changes=changes)
+    unreadable = [structs.replace(spot, path=folder + spot.path) for spot in part.unreadable]
+    return structs.replace(part, base=base, head=head, changes=changes, unreadable=unreadable)
 
 
 def renamed(part: Comparison, was: str, now: str) -> Comparison:
@@ -56,4 +57,5 @@ def joined(parts: list[Comparison]) -> Comparison:
         sorted((change for part in parts for change in part.changes), key=lambda change: change.path),
         [spot for part in parts for spot in part.blind_spots],
         parts[0].blobs,
+        [spot for part in parts for spot in part.unreadable],
     )

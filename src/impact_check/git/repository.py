@@ -1,26 +1,20 @@
-"""Runs git through GitPython. Only plumbing is used, since users' settings reshape the rest."""
+"""A checkout, and the git commands that run in it. Only plumbing is used, since users' settings reshape the rest."""
 
 import os
-import subprocess
-from collections.abc import Callable
+import re
 from functools import cached_property
 from pathlib import Path
 
+from impact_check.git import process
+from impact_check.git.process import GitError as GitError
 from impact_check.model.errors import CheckError
 
-try:
-    from git import Git
-except ImportError as error:
-    raise CheckError("git was not found. Install it, or put it on the PATH.") from error
+OLDEST_GIT = (2, 30)  # for `rev-parse --end-of-options`
 
 # No optional lock: checking must never write the index. No prompt: it must never wait for one.
 _ENVIRONMENT = {"GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", "GIT_DIFF_OPTS": ""}
 # Hooks inherit these from a caller such as Magit, and they change what our own pathspecs mean.
 _ENVIRONMENT |= {f"GIT_{kind}_PATHSPECS": "0" for kind in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
-
-
-class GitError(CheckError):
-    pass
 
 
 class NoRepository(GitError):
@@ -47,11 +41,13 @@ class Repository:
     def __init__(self, directory: str, environment: dict[str, str] | None = None) -> None:
         if not os.path.isdir(directory):
             raise CheckError(f"{directory} is not a folder. Check the path given to -C.")
-        self._git = Git(directory)
+        self.root = directory
         self._environment = _ENVIRONMENT | (environment or {})
         questions = ("--show-object-format", "--is-shallow-repository", "--absolute-git-dir")
+        places = self.start("rev-parse", *questions, "--git-common-dir", "--show-toplevel")
+        self.require(OLDEST_GIT)
         try:
-            answers = self.text("rev-parse", *questions, "--git-common-dir", "--show-toplevel")
+            answers = decode(places()).removesuffix("\n")
         except GitError as error:
             raise NoRepository(f"{error}\nRun impact-check in a git checkout, or name one with -C.") from error
         self.hash_name, shallow, self.git_dir, common_dir, root = answers.split("\n", 4)
@@ -60,25 +56,16 @@ class Repository:
         self.root = os.path.realpath(root)
         if "GIT_DIR" in os.environ and "GIT_WORK_TREE" not in os.environ | self._environment:
             self.root = _linked_worktree_around(self.root, self.git_dir) or self.root
-        self._git = Git(self.root)
 
-    def start(self, *arguments: str, feed: bytes | None = None) -> Callable[[], bytes]:
+    def require(self, oldest: tuple[int, int]) -> None:
+        """Refuses an older git, which would take newer options for revisions or ignore them."""
+        version = re.search(r"(\d+)\.(\d+)\S*", self.text("version"))
+        if version and (int(version[1]), int(version[2])) < oldest:
+            raise CheckError(f"git {version[0]} is too old. Install git {oldest[0]}.{oldest[1]} or later.")
+
+    def start(self, *arguments: str, feed: bytes | None = None) -> process.Process:
         """Starts a command, so that several can run at once. Call the result for its output."""
-        process = self._git.execute(
-            [Git.GIT_PYTHON_GIT_EXECUTABLE, *arguments],
-            as_process=True,
-            istream=subprocess.DEVNULL if feed is None else subprocess.PIPE,
-            env=self._environment,
-        )
-
-        def finish() -> bytes:
-            assert process.proc
-            output, errors = process.proc.communicate(feed)
-            if process.proc.returncode:
-                raise GitError(f"git {arguments[0]} failed: {decode(errors).strip()}")
-            return bytes(output)
-
-        return finish
+        return process.start(self.root, arguments, self._environment, feed)
 
     def run(self, *arguments: str, feed: bytes | None = None) -> bytes:
         return self.start(*arguments, feed=feed)()

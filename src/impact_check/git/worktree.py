@@ -1,16 +1,19 @@
 """What only the working tree knows: the contents of edited files, and the untracked ones."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cache
 
 from msgspec import Struct, structs
 
 from impact_check.git import disk
-from impact_check.git.listing import ABSENT, LINK, SUBMODULE, Difference, Entry
+from impact_check.git.listing import ABSENT, LINK, SUBMODULE, Difference, Entry, Tree
 from impact_check.git.repository import Repository, decode, encode
 from impact_check.model.paths import BUILD_PRODUCTS, folder_of, from_root, is_header, is_source, name_of
 
 _BUILD_MARKERS = {"CMakeCache.txt", "build.ninja", "compile_commands.json", "config.status"}
+_FILE = "100644"
 _MAX_NAMED = 100  # on one command line
 
 
@@ -18,6 +21,33 @@ class Untracked(Struct, frozen=True):
     fresh: frozenset[str]
     ambient: frozenset[str]
     links: dict[str, str]
+
+
+def flagged_files(listing: bytes) -> dict[str, bool]:
+    """Returns the files of `ls-files -v -z` whose edits git does not look for, and whether each may be absent.
+
+    They are marked assume-unchanged, or skip-worktree as in a sparse checkout.
+    """
+    return {decode(path): tag != b"h" for tag, path in re.findall(rb"\0([hsS]) ([^\0]*)", b"\0" + listing)}
+
+
+def with_hidden_edits(
+    root: str, differences: list[Difference], old: Tree, flagged: Mapping[str, bool]
+) -> list[Difference]:
+    """Returns the differences, with each flagged file as one that may be edited. The compiler knows no flags."""
+    by_path = {difference.path: difference for difference in differences}
+    is_folder = cache(os.path.isdir)  # A sparse checkout lacks whole folders.
+    for path, may_be_absent in flagged.items():
+        location = f"{root}/{path}"
+        if is_folder(folder_of(location)) and os.path.lexists(location):
+            mode = LINK if path in old.links or os.path.islink(location) else _FILE
+        elif may_be_absent:
+            continue
+        else:
+            mode = ABSENT
+        if mode != _FILE or os.path.isfile(location):
+            by_path[path] = Difference(path, Entry(mode, old.files.get(path, "")), Entry(mode, "0"))
+    return list(by_path.values())
 
 
 def identify_edits(repository: Repository, differences: list[Difference]) -> Iterator[Difference]:
@@ -31,9 +61,7 @@ def identify_edits(repository: Repository, differences: list[Difference]) -> Ite
             yield _with_id(difference, disk.blob_id(encode(link_text(root, difference.path)), hash_name))
         else:
             edited.append(difference)
-    # Only git can apply the filters and line endings that it would on commit.
-    quoted = b"".join(b'"%s"\n' % _escaped(difference.path) for difference in edited)
-    blobs = decode(repository.run("hash-object", "--stdin-paths", feed=quoted)).split() if edited else []
+    blobs = stored_ids(repository, [difference.path for difference in edited])
     for difference, blob in zip(edited, blobs, strict=True):
         path, old = difference.path, difference.old.blob
         if blob != old and os.path.getsize(os.path.join(root, path)) <= disk.MAX_FILE_BYTES:
@@ -42,6 +70,12 @@ def identify_edits(repository: Repository, differences: list[Difference]) -> Ite
             elif disk.read_blob(root, hash_name, None, path, blob) is None:
                 blob = disk.stamp(root, path)  # filtered, and git has not stored the result
         yield _with_id(difference, blob)
+
+
+def stored_ids(repository: Repository, paths: list[str]) -> list[str]:
+    """Returns the ids that files on disk would get in a commit. Only git can apply its filters and line endings."""
+    quoted = b"".join(b'"%s"\n' % _escaped(path) for path in paths)
+    return decode(repository.run("hash-object", "--stdin-paths", feed=quoted)).split() if paths else []
 
 
 def _with_id(difference: Difference, blob: str) -> Difference:
@@ -63,22 +97,43 @@ def link_text(root: str, path: str) -> str:
 def start_untracked(repository: Repository) -> Callable[[Iterable[str], bool], Untracked]:
     """The result takes the tracked files, and whether others can be new ones, as they can in the working tree."""
     listing = repository.start("ls-files", "-z", "--others")
+    return lambda tracked, may_be_new: _untracked(repository, listing(), tracked, may_be_new)
 
-    def finish(tracked: Iterable[str], may_be_new: bool) -> Untracked:
-        paths = _includable(listing())
-        fresh: frozenset[str] = frozenset()
-        if paths and may_be_new:
-            built = _build_folders(paths, tracked)
-            fresh = _unignored(repository, frozenset(path for path in paths if not path.startswith(built)))
-        root = repository.root
-        links = {
-            path: "../" * path.count("/") + from_root(root, os.path.realpath(f"{root}/{path}"))
-            for path in paths
-            if os.path.islink(f"{root}/{path}")
-        }
-        return Untracked(fresh, paths - fresh, links)
 
-    return finish
+def _untracked(repository: Repository, listing: bytes, tracked: Iterable[str], may_be_new: bool) -> Untracked:
+    root, paths = repository.root, _includable(listing)
+    fresh: frozenset[str] = frozenset()
+    if paths and may_be_new:
+        built = _build_folders(paths, tracked)
+        fresh = _unignored(repository, frozenset(path for path in paths if not path.startswith(built)))
+    # Git names a repository inside this one, such as a kit that the build cloned, but not its files.
+    for folder in [name for name in decode(listing).split("\0") if name.endswith("/")]:
+        if not _is_linked_worktree(repository, folder):
+            paths |= files_under(root, folder)
+    links = {
+        path: "../" * path.count("/") + from_root(root, os.path.realpath(f"{root}/{path}"))
+        for path in paths
+        if os.path.islink(f"{root}/{path}")
+    }
+    return Untracked(fresh, paths - fresh, links)
+
+
+def files_under(root: str, folder: str) -> frozenset[str]:
+    """Returns the files in a folder that could be included, and its links to folders."""
+    found = []
+    for place, folders, names in os.walk(f"{root}/{folder}"):
+        prefix = place[len(root) + 1 :].replace(os.sep, "/").rstrip("/")
+        folders[:] = [name for name in folders if name != ".git"]
+        names += [name for name in folders if os.path.islink(f"{place}/{name}")]
+        found += [f"{prefix}/{name}" for name in names if not name.endswith(BUILD_PRODUCTS) and name != ".git"]
+    return frozenset(found)
+
+
+def _is_linked_worktree(repository: Repository, folder: str) -> bool:
+    """Another branch of this very project is no kit: it would give every header a namesake."""
+    pointer = decode(disk.read_file(repository.root, f"{folder}.git") or b"").removeprefix("gitdir:").strip()
+    git_dir = os.path.realpath(os.path.join(repository.root, folder, pointer))
+    return os.path.dirname(git_dir) == os.path.join(repository.common_dir, "worktrees")
 
 
 def _build_folders(untracked: Iterable[str], tracked: Iterable[str]) -> tuple[str, ...]:

@@ -75,3 +75,4 @@ class Comparison(Struct, frozen=True):
     changes: list[Change]
     blind_spots: list[BlindSpot]
     blobs: Blobs
+    unreadable: list[BlindSpot] = []  # code that is not here to scan; each is a blind spot if the change bears on it

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from collections.abc import Callable
 from typing import Any
 
 import msgspec
@@ -20,8 +21,11 @@ _SETTING_KEYS = {"waivers", "waive_by", "sources"}
 _KINDS = {"object": "keys with values", "array": "a list", "str": "a single value", "null": "nothing"}
 
 
-def find_policy(root: str, given: str | None) -> Policy:
-    found = [name for name in FILE_NAMES if os.path.lexists(os.path.join(root, name))]
+def find_policy(root: str, given: str | None, left_out: Callable[[str], bytes | None] = lambda _: None) -> Policy:
+    """Returns the given policy, or the one at the root. `left_out` reads a file that the checkout omits."""
+    found = [
+        name for name in FILE_NAMES if os.path.lexists(path := os.path.join(root, name)) or left_out(path) is not None
+    ]
     if given is None and len(found) > 1:
         raise CheckError(f"Both {found[0]} and {found[1]} exist. Merge them into one.")
     if given is None and not found:
@@ -30,9 +34,11 @@ def find_policy(root: str, given: str | None) -> Policy:
     name = os.path.realpath(location).removeprefix(root + os.sep).replace(os.sep, "/") if given else found[0]
     try:
         with open(location, "rb") as file:
-            return parse_policy(file.read(MAX_BYTES + 1), name)
+            contents: bytes | None = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise CheckError(f"Cannot read the policy {name}: {error.strerror}. Check the path.") from error
+        if (contents := left_out(location)) is None:
+            raise CheckError(f"Cannot read the policy {name}: {error.strerror}. Check the path.") from error
+    return parse_policy(contents or b"", name)
 
 
 def misplaced(policy: Policy, directory: str) -> list[str]:

@@ -1,0 +1,74 @@
+"""Exit code 1 means only that the policy failed, and a name never becomes a command to a CI log."""
+
+import json
+import shlex
+import subprocess
+
+import pytest
+from support import COMMAND, POLICY, linux_only, needs
+
+NAMES = ["##[error]x.c", "::error::y.c"]
+
+
+@linux_only
+@pytest.mark.parametrize(
+    ("line", "code"),
+    [
+        ("2>&-", 0),
+        ("--output out.json >&-", 0),
+        ("--output out.json <&- >&- 2>&-", 0),
+        ("affected 2>/dev/full", 0),
+        (">&-", 2),
+        (">/dev/full 2>/dev/full", 2),
+        ("nowhere 2>/dev/full", 2),
+        ("nowhere 2>&-", 2),
+        ("--unknown 2>/dev/full", 2),
+        ("--files a.c 2>&-", 1),
+    ],
+)
+def test_a_closed_or_full_stream_is_no_verdict(repo, line, code):
+    repo.commit({"a.c": "", POLICY: "rebuild: {fail: 0}\nsources: {exclude: [unused]}\n"})
+    done = subprocess.run(f"{shlex.join(COMMAND)} {line}", shell=True, cwd=repo.path, capture_output=True)
+    assert done.returncode == code
+
+
+def test_a_broken_installation_is_no_verdict(repo, tmp_path):
+    (tmp_path / "msgspec.py").write_text("raise ImportError('damaged')")
+    result = repo.spawn(env={"PYTHONPATH": str(tmp_path)})
+    assert result.code == 2
+    assert "damaged" in result.err
+
+
+@pytest.fixture
+def odd(repo):
+    repo.commit({"h.h": "int h;\n", "##[error]z.h": '#include "h.h"\n'})
+    repo.commit(dict.fromkeys(NAMES, '#include "##[error]z.h"\n'))
+    repo.commit({"h.h": "long h;\n"})
+    return repo
+
+
+@linux_only
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"HEAD~2 --format {format}" for format in ("text", "json", "markdown", "sarif", "gitlab")),
+        *(f"{command} --format {format}" for command in ("why h.h", "hotspots") for format in ("text", "json")),
+        *(f"graph h.h --reverse --format {format}" for format in ("dot", "mermaid")),
+        pytest.param("graph h.h --reverse --format svg", marks=needs("dot")),
+        "affected HEAD~1",
+    ],
+)
+def test_no_command_prints_a_name_as_a_log_command(odd, monkeypatch, line):
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    result = odd.run(*line.split())
+    assert result.code == 0
+    assert "##[" not in result.out + result.err
+    assert not [line for line in result.out.splitlines() if line.lstrip().startswith("::")]
+
+
+@linux_only
+def test_other_tools_still_get_the_exact_names(odd, monkeypatch):
+    assert odd.run("affected", "HEAD~1").out.splitlines() == NAMES
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    assert odd.affected("HEAD~1") == NAMES
+    assert "##[error]z.h" in str(json.loads(odd.run("why", "h.h", "--format", "json").out))

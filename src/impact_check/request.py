@@ -30,7 +30,7 @@ def load_policy(repository: Repository, request: Request) -> Policy:
     if isinstance(request.policy, Policy):
         return request.policy
     given = request.policy and os.path.join(request.directory, request.policy)
-    return find_policy(repository.root, given, partial(_left_out, repository))
+    return find_policy(repository.root, given, partial(_left_out, repository), open_cache(repository, request))
 
 
 def _left_out(repository: Repository, location: str) -> bytes | None:

@@ -3,6 +3,8 @@
 Scalars stay text. YAML's guesses would read a folder named `no` as false, and the limit `010` as 8.
 """
 
+from contextlib import suppress
+
 import yaml
 
 from impact_check.model.errors import CheckError
@@ -55,12 +57,31 @@ def read_document(text: str, name: str) -> tuple[object, dict[str, int]]:
         return {key: value for key, value in (merged | own).items() if value is not None or not _is_key(key)}
 
     try:
-        root = yaml.compose(text, yaml.SafeLoader)
+        root = _compose(text)
     except RecursionError as error:
         raise CheckError(f"{name}:1: {_TOO_DEEP}") from error
     except yaml.YAMLError as error:
         raise CheckError(_syntax_error(error, text, name)) from error
     return root and plain(root, "", 0), lines
+
+
+def _compose(text: str) -> yaml.Node | None:
+    """Returns the document's nodes. libyaml parses several times faster, but Python's parser explains faults better."""
+    root: yaml.Node | None
+    if yaml.__with_libyaml__:
+
+        class Loader(yaml.composer.Composer, yaml.CSafeLoader):
+            """The composer in C has no limit on recursion, so deep nesting would crash it."""
+
+            def __init__(self, stream: str) -> None:
+                yaml.CSafeLoader.__init__(self, stream)
+                yaml.composer.Composer.__init__(self)
+
+        with suppress(yaml.YAMLError):
+            root = yaml.compose(text, Loader)
+            return root
+    root = yaml.compose(text, yaml.SafeLoader)
+    return root
 
 
 def _is_key(word: str) -> bool:

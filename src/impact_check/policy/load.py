@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from impact_check.cache import Cache, digest
 from impact_check.model.errors import CheckError
 from impact_check.policy.days import Day
 from impact_check.policy.globs import Globs
@@ -21,7 +22,7 @@ _SETTING_KEYS = {"waivers", "waive_by", "sources"}
 _KINDS = {"object": "keys with values", "array": "a list", "str": "a single value", "null": "nothing"}
 
 
-def find_policy(root: str, given: str | None, left_out: Callable[[str], bytes | None] = lambda _: None) -> Policy:
+def find_policy(root: str, given: str | None, left_out: Callable[[str], bytes | None], cache: Cache) -> Policy:
     """Returns the given policy, or the one at the root. `left_out` reads a file that the checkout omits."""
     found = [
         name for name in FILE_NAMES if os.path.lexists(path := os.path.join(root, name)) or left_out(path) is not None
@@ -38,7 +39,7 @@ def find_policy(root: str, given: str | None, left_out: Callable[[str], bytes | 
     except OSError as error:
         if (contents := left_out(location)) is None:
             raise CheckError(f"Cannot read the policy {name}: {error.strerror}. Check the path.") from error
-    return parse_policy(contents or b"", name)
+    return parse_policy(contents or b"", name, cache)
 
 
 def misplaced(policy: Policy, directory: str) -> list[str]:
@@ -62,12 +63,11 @@ def without_rules(policy: Policy) -> list[str]:
     return [f"{policy.name} has no rules, so nothing was judged. Add a limit, such as growth: {{fail: 1%}}"]
 
 
-def parse_policy(contents: bytes, name: str) -> Policy:
-    from impact_check.policy.document import read_document
-
+def parse_policy(contents: bytes, name: str, cache: Cache | None = None) -> Policy:
+    """Returns the policy in a file's contents, or raises an error that names the line at fault."""
     if len(contents) > MAX_BYTES:
         raise CheckError(f"{name} is over the limit of {MAX_BYTES // 10**6} MB for a policy. Is it the right file?")
-    data, lines = read_document(contents.decode(json.detect_encoding(contents), "replace"), name)
+    data, lines = _read(contents.decode(json.detect_encoding(contents), "replace"), name, cache or Cache(None))
     draft = Policy(name=name, lines=lines)
     try:
         rules = msgspec.convert({} if data is None else data, Rules, dec_hook=_read_value)
@@ -77,6 +77,16 @@ def parse_policy(contents: bytes, name: str) -> Policy:
         raise CheckError(f"{name}:{draft.line(place)}: {place + ': ' if place else ''}{problem}") from error
     _check_the_rest(policy := Policy(rules, name, lines))
     return policy
+
+
+def _read(text: str, name: str, cache: Cache) -> tuple[object, dict[str, int]]:
+    """Returns the document's data and lines. They are cached, since loading YAML's library is a tenth of a check."""
+    key = f"policy-{digest(text)}"
+    if (document := cache.get(key, tuple[Any, dict[str, int]])) is None:
+        from impact_check.policy.document import read_document
+
+        cache.put(key, document := read_document(text, name))
+    return document
 
 
 def _read_value(kind: type, value: object) -> object:

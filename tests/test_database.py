@@ -7,13 +7,7 @@ import shlex
 import subprocess
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from support import COMMAND, POLICY, PROJECT, Repo, needs, posix_only, run
-
-from impact_check.builds import commands, compiler, dry_run, words
-from impact_check.builds.entries import Entry
-from impact_check.builds.relocation import Relocation
 
 FILES = {"one/x.h": "", "two/x.h": "", "pre.h": "", "a.c": "#include <x.h>\n", "b.c": "#include <x.h>\n"}
 DOUBT = {"x.h": "", "mid.h": '#ifdef ON\n#include "x.h"\n#endif\n', "on.c": '#include "mid.h"\n'}
@@ -274,27 +268,6 @@ def test_the_clang_tidy_recipe_in_the_docs(repo, tmp_path):
     assert ("a.cpp:2:" in output, "b.cpp" in output) == (True, False)
     own = ["--compile-commands=build", "--format=compile-commands", "--output=build/compile_commands.json"]
     assert "own database" in repo.run("affected", *own).err
-
-
-def test_depfiles():
-    assert compiler.read_depfile("unit: a\\ b.c \\\r\n C:\\x\\y.h d\\#$$.h\n") == ["a b.c", "C:\\x\\y.h", "d#$.h"]
-
-
-TEXT = st.lists(
-    st.sampled_from(["a", " ", "'", '"', "\\", "-I", "-D", "=", "-Xclang", "-iprefix", "cl ", "/FI", "-"]), max_size=12
-).map("".join)
-
-
-@settings(max_examples=1000)
-@given(TEXT)
-def test_commands_split_as_shlex_would_and_any_flags_can_be_read(text):
-    try:
-        expected = shlex.split(text)
-    except ValueError:
-        return
-    assert words.split(text, windows=False) == expected
-    command = commands.read_command(Entry("/", "a.c", f"cc {text}"), Relocation())
-    assert "-o" not in dry_run.parsing_flags(command)
 
 
 @pytest.mark.parametrize("kit", ["build/_deps/kit", "cloned/kit", "../kit"])

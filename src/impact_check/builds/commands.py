@@ -40,16 +40,16 @@ class Command(Struct, frozen=True):
         return self.syntax is MSVC
 
 
-def read_command(entry: Entry, relocation: Relocation) -> Command | None:
+def read_command(entry: Entry, relocation: Relocation, skipped: tuple[Kind, ...] = ("ignored",)) -> Command | None:
     """Returns the entry's command, or None if it runs nothing that could be a compiler.
 
-    Raises ValueError if it cannot be split into words.
+    Options of the `skipped` kinds are left out. Raises ValueError if it cannot be split into words.
     """
     line = entry.command or ""
     windows = relocation.windows or is_for_windows(line)
     words = entry.arguments or split(line, windows)
     directory = relocation.move(entry.directory)
-    source = relocation.locate(directory, entry.file)
+    source = relocation.locate(directory, relocation.move(entry.file, entry.directory))
     steps = _steps(words) if "&&" in line or ";" in line or "|" in line else [words]
     for step in steps:
         if step[:1] == ["cd"] and step[1:]:
@@ -62,10 +62,10 @@ def read_command(entry: Entry, relocation: Relocation) -> Command | None:
     program, arguments = ("cc", step[start:]) if step[start][:1] == "-" else (step[start], step[start + 1 :])
     toolchain = toolchain_of("clang-cl" if "--driver-mode=cl" in arguments else program)
     syntax = toolchain.syntax if toolchain else GCC
-    reader = OptionReader(directory, relocation, windows or syntax is MSVC)
+    reader = OptionReader(directory, relocation, windows or syntax is MSVC, skipped)
     options = reader.read(arguments, syntax)
     if windows or relocation.moves or syntax is not GCC:
-        options = [_moved(option, relocation) if option.kind in _PATHS else option for option in options]
+        options = [_moved(option, entry.directory, relocation) for option in options]
     variables = [found[1] for word in step[:start] if (found := _SEARCH_VARIABLE.match(word))]
     hidden = [*reader.missing, *variables]
     return Command(directory, source, program, toolchain, options, reader.files, hidden[0] if hidden else "")
@@ -104,5 +104,7 @@ def _is_prelude(word: str) -> bool:
     return program_name(word) in LAUNCHERS or bool(_ASSIGNMENT.match(word))
 
 
-def _moved(option: Option, relocation: Relocation) -> Option:
-    return structs.replace(option, value=relocation.move(option.value.strip('"')))
+def _moved(option: Option, old_directory: str, relocation: Relocation) -> Option:
+    if option.kind not in _PATHS:
+        return option
+    return structs.replace(option, value=relocation.move(option.value.strip('"'), old_directory))

@@ -102,7 +102,7 @@ def _ask(command: Command) -> list[str] | str:
 
 
 def _dependencies(command: Command) -> list[str]:
-    words = [command.program, *parsing_flags(command), "-M", "-MT", "unit", "-w", source_word(command)]
+    words = [command.program, "-M", "-MT", "unit", "-w", *parsing_flags(command), source_word(command)]
     files = read_depfile(_run(words, command.directory))
     if not files:
         raise _NoAnswerError(f"{command.program} listed no files")

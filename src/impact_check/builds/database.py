@@ -103,7 +103,7 @@ def _parsed(location: str, checkout: Checkout, cache: Cache) -> Steps:
     if parsed is None or any(stamp(path) != before for path, before in parsed.stamps.items()):
         from impact_check.builds.parse import parse_database
 
-        parsed = parse_database(location, checkout.root, checkout.is_tracked)
+        parsed = parse_database(location, checkout)
         cache.put(key, parsed)
     return parsed
 

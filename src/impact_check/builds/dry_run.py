@@ -32,8 +32,8 @@ def obstacle(command: Command) -> str:
 def parsing_flags(command: Command) -> list[str]:
     """Returns the flags that bear on preprocessing and parsing. See `obstacle` first.
 
-    To run them in `command.directory`, put `command.program` before, and after them an action that writes nothing,
-    such as -fsyntax-only, and then `source_word(command)`.
+    To run them in `command.directory`, put `command.program` and an action that writes nothing, such as -fsyntax-only,
+    before them, and `source_word(command)` after.
     """
     flags = []
     if command.syntax is GCC:

@@ -13,7 +13,7 @@ from impact_check.model.sources import Target
 Values = defaultdict[Kind, list[str]]
 
 _SEARCHED: tuple[Kind, ...] = ("quote", "include", "system", "after", "embed", "framework")
-_ORDERED = {"define", "undefine", "in prefix", "in prefix before", "in sysroot", "tools"}
+_WORKED_OUT = {"machine", "unknown", "define", "undefine", "in prefix", "in prefix before", "in sysroot", "tools"}
 _IGNORING_CASE = ("msvc", "clang-cl")
 
 
@@ -24,12 +24,15 @@ def values_of(command: Command) -> Values:
     """
     values: Values = defaultdict(list)
     macros: dict[str, str | None] = {}
+    msvc = command.msvc
     for option in command.options:
         kind, value = option.kind, option.value
-        if kind not in _ORDERED:
-            values[kind].append(value or option.flag * (kind in ("machine", "unknown")))
+        if kind not in _WORKED_OUT:
+            values[kind].append(value)
+        elif kind in ("machine", "unknown"):
+            values[kind].append(option.flag + value)
         elif kind == "define":
-            name, definition = _definition(value, command.msvc)
+            name, definition = _definition(value, msvc)
             macros[name] = definition
         elif kind == "undefine":
             macros[value] = None

@@ -46,23 +46,23 @@ class Option(Struct, frozen=True, gc=False):
 class OptionReader:
     """Reads the options of one command, and notes the files that it opens for them."""
 
-    def __init__(self, directory: str, relocation: Relocation, windows: bool) -> None:
-        self._directory, self._relocation, self._windows = directory, relocation, windows
+    def __init__(self, directory: str, relocation: Relocation, windows: bool, skipped: tuple[Kind, ...]) -> None:
+        self._directory, self._relocation, self._windows, self._skipped = directory, relocation, windows, skipped
         self.files: list[str] = []
         self.missing: list[str] = []
 
     def read(self, words: list[str], syntax: Syntax) -> list[Option]:
-        """Returns the options in the order in which they take effect, without those that are ignored."""
+        """Returns the options in the order in which they take effect, without the kinds that are skipped."""
         configured: list[Option] = []
         options: list[Option] = []
         passed_on: dict[Kind, list[str]] = {}
-        meanings = _meanings(syntax)
+        meanings = _meanings(syntax, self._skipped)
         ahead = iter(self._expanded(words) if "\0@" in "\0" + "\0".join(words) else words)
         for word in ahead:
             if (option := meanings[word]) is None:
                 continue
             if option.is_apart:
-                if (value := next(ahead, None)) is None or option.kind == "ignored":
+                if (value := next(ahead, None)) is None or option.kind in self._skipped:
                     continue
                 option = Option(option.kind, option.flag, value, True)
             if option.kind not in _INDIRECT:
@@ -105,14 +105,14 @@ class OptionReader:
 
 
 class _Meanings(dict[str, Option | None]):
-    """What each word means by itself; None if nothing. A build repeats the same few hundred words."""
+    """What each word means by itself; None if it is skipped. A build repeats the same few hundred words."""
 
-    def __init__(self, syntax: Syntax) -> None:
-        self._syntax = syntax
+    def __init__(self, syntax: Syntax, skipped: tuple[Kind, ...]) -> None:
+        self._syntax, self._skipped = syntax, skipped
 
     def __missing__(self, word: str) -> Option | None:
         option = _meaning(word, self._syntax)
-        self[word] = None if option.kind == "ignored" and not option.is_apart else option
+        self[word] = None if option.kind in self._skipped and not option.is_apart else option
         return self[word]
 
 

@@ -2,11 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from typing import Generic, TypeVar
 
 from msgspec import Struct
 
+from impact_check.builds.checkout import Checkout
 from impact_check.builds.commands import Command, read_command
 from impact_check.builds.entries import Entry, read_entries
 from impact_check.builds.flags import Values, folders_of, unknown_flag, values_of
@@ -48,11 +49,11 @@ class _Table(dict[T, int], Generic[T]):
         return self[value]
 
 
-def parse_database(location: str, root: str, is_tracked: Callable[[str], bool]) -> Steps:
+def parse_database(location: str, checkout: Checkout) -> Steps:
     """Returns the steps that compile a unit, with paths on this machine."""
     stamps = {location: stamp(location)}
     entries = read_entries(location)
-    relocation = find_relocation([(entry.directory, entry.file) for entry in entries], location, root, is_tracked)
+    relocation = find_relocation([(entry.directory, entry.file) for entry in entries], location, checkout)
     steps: list[Step] = []
     drafts, defines = _Table[_Draft](), _Table[tuple[str, ...]]()
     flag_files: dict[str, list[int]] = defaultdict(list)
@@ -99,7 +100,7 @@ def _compiling(
     """Yields the position, command, option values and absolute output of each entry that compiles its file."""
     for number, entry in enumerate(entries):
         try:
-            command = read_command(entry, relocation)
+            command = read_command(entry, relocation, skipped=("ignored", "parsing"))
         except ValueError as error:
             raise CheckError(f"{location}: entry {number + 1} ({entry.file}): {error}. Generate it again.") from error
         if command:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 
 from msgspec import Struct
 
+from impact_check.builds.checkout import Checkout
 from impact_check.model.paths import folder_of
 
 _SAMPLE = 200  # units that vote on where the checkout was
@@ -25,9 +26,11 @@ class Relocation(Struct, frozen=True):
         path = self.move(path)
         return path if is_absolute(path) else f"{directory}/{path}"
 
-    def move(self, path: str) -> str:
-        """Returns the path with forward slashes, and moved if it is absolute."""
+    def move(self, path: str, old_directory: str = "") -> str:
+        """Returns the path with forward slashes, and moved if it is absolute or climbs out of `old_directory`."""
         path = path.replace("\\", "/")
+        if self.moves and old_directory and path.startswith(".."):  # The build and the sources may have moved apart.
+            path = posixpath.normpath(old_directory.replace("\\", "/") + "/" + path)
         if self.windows:
             path = re.sub(r"^(?:/cygdrive)?/([A-Za-z])/", r"\1:/", path)  # as MSYS and Cygwin spell drives
         for old, new in self.moves:
@@ -42,9 +45,7 @@ def is_absolute(path: str) -> bool:
     return path.startswith("/") or path[1:3] == ":/"
 
 
-def find_relocation(
-    steps: Sequence[tuple[str, str]], location: str, root: str, is_tracked: Callable[[str], bool]
-) -> Relocation:
+def find_relocation(steps: Sequence[tuple[str, str]], location: str, checkout: Checkout) -> Relocation:
     """Returns the moves that put the database's units in this checkout; none if they are there or nothing does.
 
     `steps` has each entry's absolute directory and its file.
@@ -52,12 +53,13 @@ def find_relocation(
     plain = Relocation(windows=os.name == "nt" or steps[0][0][1:2] == ":")
 
     def is_ours(path: str) -> bool:
-        return is_tracked(path) or os.path.isfile(os.path.join(root, path))
+        is_tracked = checkout.is_tracked(checkout.as_tracked(path) if plain.windows else path)
+        return is_tracked or os.path.isfile(os.path.join(checkout.root, path))
 
     def spelled(directory: str, file: str) -> str:
         return posixpath.normpath(plain.locate(plain.move(directory), file))
 
-    top = plain.move(root).rstrip("/") + "/"
+    top = plain.move(checkout.root).rstrip("/") + "/"
     places = (plain.move(os.path.realpath(spelled(*step))) for step in steps if is_absolute(plain.move(step[0])))
     if (os.name == "nt" or not plain.windows) and any(p.startswith(top) and is_ours(p[len(top) :]) for p in places):
         return plain

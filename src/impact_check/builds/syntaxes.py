@@ -129,7 +129,8 @@ GCC = Syntax(
             -frelaxed-template-template-args -fconstexpr-* -ftemplate-depth* -fbracket-depth=* -fabi-version=*
             -fclang-abi-compat=* -fdollars-in-identifiers -finput-charset=* -fexec-charset=* -fwide-exec-charset=*
             -fext-numeric-literals -flax-vector-conversions* -fenable-matrix -fmax-include-depth=* -finline -fwrapv
-            -fprebuilt-module-path=* -fgpu-rdc
+            -fprebuilt-module-path=* -fgpu-rdc -fpascal-strings -fdefine-target-os-macros -mthread-model{} -meabi{}
+            --offload-host-only --offload-device-only --cuda-compile-host-device -cl-* -imultiarch{} -imultilib{}
         """,
         "data": """
             -fsanitize-ignorelist=* -fsanitize-blacklist=* -fprofile-use=* -fprofile-instr-use=* -fprofile-list=*
@@ -149,7 +150,8 @@ GCC = Syntax(
             -index-unit-output-path{} -gen-cdb-fragment-path{} -main-file-name{} -emit-* -cc1 -disable-*
             -integrated-as -no-integrated-as -no-integrated-cpp -pass-exit-codes --system-header-prefix{}
             --no-system-header-prefix{} --start-no-unused-arguments --end-no-unused-arguments -add-plugin{}
-            -plugin-arg-* -load{} -debug-info-kind=* -diag-* -qopt-* -ipo -fp-model{} --no-warnings
+            -plugin-arg-* -load{} -debug-info-kind=* -diag-* -qopt-* -ipo -fp-model{} --no-warnings -quiet --hip-link
+            --all-warnings --extra-warnings --verbose --offload-compress --no-cuda-version-check
         """,
         "unknown": "-undef -remap -fpreprocessed -fdirectives-only",
     },

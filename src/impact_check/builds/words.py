@@ -3,8 +3,6 @@
 import json
 import os
 import re
-import shlex
-from functools import lru_cache
 
 from impact_check.model.errors import CheckError
 
@@ -18,7 +16,10 @@ _ON_WINDOWS = re.compile(
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
-_WORD = re.compile(r"""(?:[^\s"'\\]++|\\.|"(?:[^"\\]++|\\.)*"|'[^']*+'|\S)+""", re.DOTALL)
+_QUOTING = re.compile(r"""["'\\]""")
+_QUOTED = re.compile(r"""\\(.)|"((?:[^"\\]++|\\.)*+)"|'([^']*+)'""", re.DOTALL)
+_WORD = re.compile(rf"""(?:[^\s"'\\]++|{_QUOTED.pattern})+""", re.DOTALL)
+_ESCAPE_IN_QUOTES = re.compile(r"""\\(["\\])""")
 _COMMENT = re.compile(r"^[ \t]*(?:[#;]|//).*|\\\r?\n|(?<!\S)/\*(?s:.*?)\*/", re.MULTILINE)
 
 
@@ -33,10 +34,17 @@ def split(text: str, windows: bool) -> list[str]:
         import mslex
 
         return mslex.split(text, like_cmd=False, check=False) if '"' in text else text.split()
-    if not _has_quoting(text):
-        return text.split()
-    # shlex takes a millisecond for each command, so it gets only the words that need it.
-    return [_unquoted(word) for word in _WORD.findall(text)]
+    # shlex would take a millisecond for each command. Most words need no unquoting, so they are split in runs.
+    words: list[str] = []
+    end = 0
+    while quote := _QUOTING.search(text, end):
+        start = max(end, *(text.rfind(blank, end, quote.start()) + 1 for blank in " \t\r\n"))
+        word = _WORD.match(text, start)
+        if not word or text[word.end() : word.end() + 1].strip():
+            raise ValueError("a quotation is not closed")
+        words += [*text[end:start].split(), _QUOTED.sub(_unquoted, word[0])]
+        end = word.end()
+    return words + text[end:].split()
 
 
 def read_words(path: str, windows: bool) -> list[str]:
@@ -49,10 +57,6 @@ def read_words(path: str, windows: bool) -> list[str]:
     return [word.replace("<CFGDIR>", os.path.dirname(path)) for word in split(text, windows)]
 
 
-def _has_quoting(text: str) -> bool:
-    return '"' in text or "'" in text or "\\" in text
-
-
-@lru_cache(maxsize=10_000)
-def _unquoted(word: str) -> str:
-    return "".join(shlex.split(word)) if _has_quoting(word) else word
+def _unquoted(found: re.Match[str]) -> str:
+    escaped, in_double, in_single = found.groups("")
+    return escaped + in_single + (_ESCAPE_IN_QUOTES.sub(r"\1", in_double) if "\\" in in_double else in_double)

@@ -12,7 +12,22 @@ from typing import NamedTuple
 
 import pytest
 import yaml
-from hosting import BOT, FAILS, FILES, GROWS, HARMLESS, TOKEN, WAIVED, WARNS, Api, Remote, execute, serving, snippet
+from hosting import (
+    BOT,
+    CORE,
+    FAILS,
+    FILES,
+    GROWS,
+    HARMLESS,
+    TOKEN,
+    WAIVED,
+    WARNS,
+    Api,
+    Remote,
+    execute,
+    serving,
+    snippet,
+)
 from support import COMMAND, POLICY, Link, Repo, needs, posix_only
 
 MERGE = "refs/pull/7/merge"
@@ -112,6 +127,33 @@ def test_finding_the_merge_base_leaves_old_history_unfetched(remote, action):
     assert run.clone.git("cat-file", "-t", remote.first, check=False) == ""
 
 
+@CHECKOUTS
+def test_a_sparse_blobless_checkout_leaves_old_history_unfetched(remote, action, tmp_path, ref):
+    remote.git("config", "uploadpack.allowFilter", "true")
+    pad(remote, "main", 12)
+    remote.git("branch", "-f", "topic")
+    remote.on("main", WARNS)
+    remote.on("topic", FAILS)
+    event = remote.pull_request()
+    clone = remote.check_out(ref, tmp_path / "checkout", "--depth=1", "--filter=blob:none")
+    clone.git("sparse-checkout", "set", "--no-cone", "/README.md")
+    assert action(event, clone=clone).code == 1
+    assert remote.first not in clone.git("cat-file", "--batch-all-objects", "--batch-check")
+
+
+@pytest.mark.parametrize("theirs", ["// new\n" * 5 + CORE, CORE.partition("\n")[2]], ids=["longer", "shorter"])
+def test_an_annotation_has_the_line_of_the_requests_head(remote, action, theirs):
+    remote.on("main", {"core.h": theirs})
+    remote.on("topic", {"core.h": CORE + '#include "heavy.h"\n'})
+    assert "::error file=core.h,line=7,title=impact-check growth" in action(remote.pull_request()).log
+
+
+def test_an_annotation_has_the_name_that_the_request_knows(remote, action):
+    remote.on("main", {"core.h": None, "lib/core.h": CORE})
+    remote.on("topic", GROWS)
+    assert "::error file=core.h,line=3,title=impact-check growth" in action(remote.pull_request()).log
+
+
 def test_a_full_clone_needs_no_remote_and_stays_full(remote, action, tmp_path):
     remote.on("topic", FAILS)
     event = remote.pull_request()
@@ -144,6 +186,16 @@ def test_a_trailer_in_the_history_of_the_base_does_not(remote, action, ref):
     assert (run.code, run.changed) == (1, ["core.h"])
 
 
+@CHECKOUTS
+def test_a_trailer_does_not_waive_a_later_commit(remote, action, ref):
+    remote.on("main", {"core.h": "// Edited on the base too.\n" + CORE})
+    remote.on("topic", FAILS, WAIVED)
+    remote.on("topic", HARMLESS)
+    assert action(remote.pull_request(), ref).code == 0
+    remote.on("topic", {"core.h": FAILS["core.h"] + '#include "heavy.h"\n'})
+    assert action(remote.pull_request(), ref).code == 1
+
+
 def test_trailers_are_found_after_the_test_merge_was_superseded(remote, action, tmp_path):
     remote.on("topic", FAILS, WAIVED)
     event = remote.pull_request()
@@ -170,6 +222,68 @@ def test_a_request_cannot_loosen_its_own_gate(remote, action, ref, edit, verb):
     remote.on("topic", FAILS | edit)
     run = action(remote.pull_request(), ref)
     assert (run.code, f"This request {verb} the policy" in run.summary) == (1, True)
+
+
+def database(folder, *flags):
+    rows = [{"directory": str(folder), "file": f"{unit}.cpp", "arguments": ["c++", *flags]} for unit in "abcd"]
+    return json.dumps(rows)
+
+
+# The growth shows only if lib/ is searched.
+IN_LIB = {"heavy.h": None, "lib/heavy.h": FILES["heavy.h"]}
+
+
+def start_from(remote, files):
+    remote.on("main", files)
+    remote.git("branch", "-f", "topic")
+
+
+@posix_only
+@pytest.mark.parametrize(
+    ("named", "files"),
+    [
+        ("build", {"build/compile_commands.json": database("..")}),
+        (".", {"compile_commands.json": database(".")}),
+        ("build", {"build": Link("mine"), "mine/compile_commands.json": database("..")}),
+        ("build", {"build": Link("fixture")}),
+        ("build", {"build/compile_commands.json": "not even JSON"}),
+    ],
+    ids=["committed", "at the root", "behind a link", "a link to an old one", "broken"],
+)
+def test_a_request_cannot_bring_its_own_database(remote, action, named, files):
+    policy = f"growth: {{fail: 1kB}}\nsources: {{compile_commands: {named}}}\n"
+    start_from(remote, IN_LIB | {POLICY: policy, "fixture/compile_commands.json": database("..")})
+    remote.on("topic", GROWS | files)
+    run = action(remote.pull_request())
+    assert run.code == 1
+    assert "database was set aside" in run.summary
+
+
+def test_nor_edit_the_one_that_the_job_names(remote, action):
+    start_from(remote, IN_LIB | {POLICY: "growth: {fail: 1kB}\n", "compile_commands.json": database(".", "-Ilib")})
+    remote.on("topic", HARMLESS)
+    assert action(remote.pull_request(), compile_commands=".").report["warnings"] == []
+    remote.on("topic", GROWS | {"compile_commands.json": database(".")})
+    assert action(remote.pull_request(), compile_commands=".", exact="true").code == 1
+
+
+def test_nor_hide_an_include_by_editing_a_response_file(remote, action):
+    policy = "growth: {fail: 1kB}\nsources: {compile_commands: .}\n"
+    start_from(remote, IN_LIB | {POLICY: policy, "compile_commands.json": database(".", "@flags"), "flags": "-Ilib"})
+    remote.on("topic", {"flags": "-Ilib -O2"})
+    assert action(remote.pull_request()).report["warnings"] == []
+    remote.on("topic", GROWS | {"flags": "-O2"})
+    run = action(remote.pull_request())
+    assert run.code == 1
+    assert "holds compiler flags" in run.summary
+
+
+def test_nor_bring_its_own_graph(remote, action):
+    start_from(remote, {POLICY: FILES[POLICY] + "sources: {graphs: [xml]}\n"})
+    remote.on("topic", FAILS | {"xml/index.xml": "<doxygenindex/>"})
+    run = action(remote.pull_request())
+    assert run.code == 1
+    assert "graphs were set aside" in run.summary
 
 
 def test_a_branch_from_before_the_policy_is_judged_by_it(remote, action):
@@ -504,6 +618,35 @@ def test_the_gitlab_recipe(remote, tmp_path, ref):
     assert execute(script, clone.path, merge_request(remote, ref) | labels)[0] == 0
 
 
+@pytest.mark.parametrize("is_readable", [True, False])
+def test_a_gitlab_fork_is_judged_by_the_target_projects_policy(remote, tmp_path, is_readable):
+    fork = remote.clone(tmp_path / "fork")
+    head = fork.commit(FAILS | LOOSE)
+    remote.on("main", {POLICY: "# Moved on.\n" + FILES[POLICY]})
+    job = fork.clone(tmp_path / "job", "--depth=20")
+    variables = merge_request(remote, "topic") | {
+        "CI_COMMIT_SHA": head,
+        "CI_PROJECT_URL": fork.path.as_uri(),
+        "CI_MERGE_REQUEST_PROJECT_URL": (remote.path if is_readable else tmp_path / "private").as_uri(),
+    }
+    result = job.spawn(env=variables)
+    assert result.code == 1
+    assert f"{POLICY}:{2 if is_readable else 1}" in result.out
+    assert ("cannot read the target branch" in result.out) != is_readable
+
+
+@posix_only
+@needs("impact-check")
+def test_the_gitlab_recipe_leaves_a_report_on_the_default_branch(remote, tmp_path):
+    job = yaml.safe_load(snippet("codequality"))["impact-check"]
+    assert {"if": "$CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH", "allow_failure": True} in job["rules"]
+    remote.on("main", HARMLESS)
+    clone = remote.check_out("main", tmp_path / "checkout")
+    variables = {"GITLAB_CI": "true", "CI_COMMIT_BRANCH": "main", "CI_DEFAULT_BRANCH": "main"}
+    execute(["sh", "-ec", "\n".join(job["script"])], clone.path, variables)
+    assert json.loads((clone.path / "code-quality.json").read_text()) == []
+
+
 @pytest.mark.parametrize(("new_branch", "code"), [(True, 1), (False, 0)])
 def test_a_gitlab_branch_pipeline(remote, tmp_path, new_branch, code):
     before = remote.on("topic", FAILS)
@@ -524,6 +667,6 @@ def test_a_local_run_loads_no_code_for_ci(remote, hook):
     script = "import sys; from impact_check.cli.main import main; main([]); print(*sys.modules)"
     loaded = set(execute([sys.executable, "-c", script], remote.path, {"PRE_COMMIT": int(hook)})[1].split())
     ci = {name.removeprefix("impact_check.") for name in loaded if name.startswith("impact_check.ci")}
-    assert ci == ({"ci", "ci.hook", "ci.plan"} if hook else set())
+    assert ci == ({"ci", "ci.hook", "ci.plan"} if hook else {"ci", "ci.plan"})
     assert "impact_check.reports.text" in loaded
     assert not loaded & {"http.client", "impact_check.git.clone", "impact_check.reports.markdown"}

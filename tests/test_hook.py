@@ -142,6 +142,19 @@ def test_a_clean_merge_is_not_blamed_even_for_a_file_that_both_sides_changed(wor
     assert (code, "Passed" in log) == (0, True), log
 
 
+def test_a_squashed_merge_is_judged_by_its_own_edits(work):
+    work.git("branch", "topic")
+    work.commit(GROWS)
+    work.commit(HARMLESS)
+    work.git("switch", "-q", "topic")
+    work.commit(FAILS)
+    work.git("merge", "--squash", "main")
+    code, log = work.try_commit(WARNS)
+    assert code == 0, log
+    assert "pair.h" in log
+    assert "core.h" not in log
+
+
 def test_nor_is_a_merge_of_several_branches(work):
     for branch, files in (("one", WARNS), ("two", GROWS)):
         work.git("switch", "-qc", branch, "main")

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from impact_check.ci.job import Job
 from impact_check.ci.plan import Plan
@@ -86,6 +86,6 @@ def _pull_request(job: Job, pull: PullRequest) -> Plan:
     parents = clone.parents(checked_out)
     if parents[1:] == [pull.head.sha]:  # the test merge
         target = clone.commit(parents[0])
-        return job.proposal(target, target, checked_out, labels)
+        return structs.replace(job.proposal(target, target, checked_out, labels), reviewed=pull.head.sha)
     target = clone.branch(pull.base.ref) or clone.commit(pull.base.sha)
     return job.proposal(target, None, clone.commit(pull.head.sha), labels)

@@ -2,9 +2,14 @@
 
 from collections.abc import Mapping
 
+from msgspec import structs
+
 from impact_check.ci.job import Job
 from impact_check.ci.plan import Plan
+from impact_check.git.clone import Clone
 from impact_check.request import Request
+
+_UNREACHABLE = "The job cannot read the target branch, so the policy is that of the commit where this request left it."
 
 
 def plan(request: Request, environment: Mapping[str, str]) -> Plan:
@@ -20,7 +25,13 @@ def plan(request: Request, environment: Mapping[str, str]) -> Plan:
         return job.proposal(target, target, head, labels)
     if fork := variable("MERGE_REQUEST_DIFF_BASE_SHA"):
         base = clone.commit(fork)
-        return job.proposal(clone.branch(variable("MERGE_REQUEST_TARGET_BRANCH_NAME")) or base, base, head, labels)
+        # A fork's pipeline runs in the fork, whose branch of that name is the author's to change.
+        project = variable("MERGE_REQUEST_PROJECT_URL")
+        is_fork = project not in ("", variable("PROJECT_URL"))
+        target_project = Clone(clone.repository, project) if is_fork else clone
+        tip = target_project.branch(variable("MERGE_REQUEST_TARGET_BRANCH_NAME"))
+        proposal = job.proposal(tip or base, base, head, labels)
+        return proposal if tip else structs.replace(proposal, notes=(_UNREACHABLE, *proposal.notes))
 
     default_branch = variable("DEFAULT_BRANCH") or "HEAD"
     landed = variable("COMMIT_BRANCH") == default_branch or bool(variable("COMMIT_TAG"))

@@ -1,5 +1,6 @@
 """Under pre-commit or prek: what is being committed or pushed, and what the hook says about it."""
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -7,7 +8,7 @@ from msgspec import structs
 
 from impact_check.ci.plan import Plan
 from impact_check.git import merges, ranges
-from impact_check.git.repository import Repository
+from impact_check.git.repository import Repository, decode
 from impact_check.model.change import Selection
 from impact_check.model.report import WAIVER_TRAILER, Report
 from impact_check.model.words import printable
@@ -40,10 +41,23 @@ def _pushed(repository: Repository, first: str | None, last: str) -> Selection:
 
 
 def _incoming(repository: Repository, environment: Mapping[str, str]) -> list[str]:
-    """The commits being merged. Git names them in a file only once the merge has stopped."""
+    """Returns the commits being merged. Git names them in a file only once the merge has stopped."""
     if (stopped := Path(repository.git_dir, "MERGE_HEAD")).exists():
         return stopped.read_text().split()
+    if (squash := Path(repository.git_dir, "SQUASH_MSG")).exists():
+        return _squashed(repository, squash.read_bytes())
     return [name.removeprefix("GITHEAD_") for name in environment if name.startswith("GITHEAD_")]
+
+
+def _squashed(repository: Repository, draft: bytes) -> list[str]:
+    """Returns the tips of `git merge --squash`, which leaves only a draft message that lists all of their commits."""
+    commits = re.findall(rb"(?m)^commit ([0-9a-f]{40,64})\b", draft)
+    if not commits:
+        return []
+    listing = decode(repository.run("rev-list", "--no-walk", "--parents", "--stdin", feed=b"\n".join([*commits, b""])))
+    families = [line.split() for line in listing.splitlines()]
+    parents = {parent for family in families for parent in family[1:]}
+    return [family[0] for family in families if family[0] not in parents]
 
 
 def message(report: Report, text: str, environment: Mapping[str, str]) -> str:

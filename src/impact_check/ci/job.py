@@ -7,6 +7,7 @@ from functools import partial
 from msgspec import structs
 
 from impact_check.ci.base_policy import choose_policy
+from impact_check.ci.own_evidence import without_own_evidence
 from impact_check.ci.plan import Plan
 from impact_check.git import merges, ranges
 from impact_check.git.clone import Clone
@@ -34,8 +35,17 @@ class Job:
             policy=policy,
             waivers=(("label", f"the label {WAIVER_LABEL}"),) if waived else (),
         )
-        fetch_messages = partial(self.clone.connect, base, head)
-        return Plan(request, notes, labels=labels is not None, landed=labels is None, fetch_messages=fetch_messages)
+        # From the fork point, whatever base the user chose: that is what the request's author wrote.
+        changed = list(merges.edits(self._repository, base, head))
+        request, set_aside = without_own_evidence(self._repository, request, changed)
+        return Plan(
+            request,
+            (*notes, *set_aside),
+            labels=labels is not None,
+            landed=labels is None,
+            fetch_messages=partial(self.clone.connect, base, head),
+            proposed=changed,
+        )
 
     def push(self, before: str | None, head: str, default_branch: str, *, landed: bool) -> Plan:
         """A push, or with no `before` a run by hand. It has `landed` on the default branch, or as a tag."""

@@ -3,12 +3,13 @@
 import os
 from base64 import b64encode
 from collections.abc import Mapping, MutableMapping
+from json import dumps
 from pathlib import Path
-from tempfile import mkdtemp
+from tempfile import mkdtemp, mkstemp
 
 from msgspec import Struct
 
-from impact_check.git.repository import NoRepository, Repository, encode
+from impact_check.git.repository import NoRepository, Repository, encode, require_git
 from impact_check.model.errors import CheckError
 from impact_check.model.report import Report
 from impact_check.model.words import printable
@@ -16,6 +17,7 @@ from impact_check.reports import json
 from impact_check.request import Request
 
 TOKEN_VARIABLE = "INPUT_TOKEN"
+_OLDEST_GIT = (2, 32)  # for settings in the environment
 SUMMARY_BYTES = 1024 * 1024  # A larger summary is thrown away.
 
 
@@ -56,7 +58,8 @@ def configure_git(directory: str, token: str, environment: MutableMapping[str, s
         environment.update({f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": value})
         environment["GIT_CONFIG_COUNT"] = str(at + 1)
 
-    setting("safe.directory", "*")  # In a container job, another user owns the checkout.
+    require_git(_OLDEST_GIT)
+    _trust_checkout(environment)
     setting("safe.bareRepository", "explicit")  # Committed files could pose as a repository, with its settings.
     try:
         repository = Repository(directory)
@@ -67,6 +70,18 @@ def configure_git(directory: str, token: str, environment: MutableMapping[str, s
     if token and server and not repository.ask("config", "--get-urlmatch", "http.extraheader", f"{server}/"):
         secret = b64encode(f"x-access-token:{token}".encode()).decode()
         setting(f"http.{server}/.extraheader", f"Authorization: Basic {secret}")
+
+
+def _trust_checkout(environment: MutableMapping[str, str]) -> None:
+    """In a container job, another user owns the checkout. Before 2.38, git allows that only in a global file."""
+    home = environment.get("HOME", "~")
+    usual = [f"{environment.get('XDG_CONFIG_HOME') or f'{home}/.config'}/git/config", f"{home}/.gitconfig"]
+    own = [environment["GIT_CONFIG_GLOBAL"]] if environment.get("GIT_CONFIG_GLOBAL") else usual
+    includes = "".join(f"path = {dumps(path, ensure_ascii=False)}\n" for path in own)  # Git quotes as JSON does.
+    descriptor, location = mkstemp(prefix="impact-check-", suffix=".gitconfig", dir=environment.get("RUNNER_TEMP"))
+    with open(descriptor, "wb") as file:
+        file.write(encode(f"[include]\n{includes}[safe]\ndirectory = *\n"))
+    environment["GIT_CONFIG_GLOBAL"] = location
 
 
 def save_results(report: Report, environment: Mapping[str, str]) -> dict[str, object]:

@@ -9,7 +9,6 @@ from impact_check.ci import github, runner
 from impact_check.ci.comment import CommentError, Thread
 from impact_check.cli import terminal
 from impact_check.cli.main import COULD_NOT_CHECK, run
-from impact_check.git.lines import with_lines
 from impact_check.model.errors import CheckError
 from impact_check.reports import github as annotations
 from impact_check.reports import markdown
@@ -35,8 +34,7 @@ def _check(inputs: runner.Inputs, token: str) -> int:
     measurement, report = plan.carry_out()
     enforced = not (plan.landed if inputs.report_only is None else inputs.report_only)
 
-    placed = with_lines(report, measurement.repository, measurement.range)
-    _log(annotations.render(placed, labels=plan.labels, enforced=enforced))
+    _log(annotations.render(plan.placed(report, measurement), labels=plan.labels, enforced=enforced))
     summary = markdown.render(report, labels=plan.labels, enforced=enforced, limit=runner.SUMMARY_BYTES)
     runner.hand_over(runner.save_results(report, os.environ), summary, os.environ)
     if report.findings or plan.notes:

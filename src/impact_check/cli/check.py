@@ -4,7 +4,8 @@ import os
 from argparse import Namespace
 
 from impact_check import reports
-from impact_check.check import Measurement, measure
+from impact_check.check import Measurement
+from impact_check.ci.plan import Plan
 from impact_check.cli import terminal
 from impact_check.cli.hosts import host_of, plan_for
 from impact_check.cli.main import COMMANDS
@@ -19,7 +20,6 @@ from impact_check.cli.options import (
 )
 from impact_check.model.report import Report
 from impact_check.reports import logs, text
-from impact_check.verdict import conclude
 
 _EPILOG = "commands:\n{}\n\nexit code: 0 pass or warn, 1 the policy failed, 2 could not check".format(
     "\n".join(f"  {name:10}{purpose}" for name, purpose in COMMANDS.items())
@@ -36,16 +36,14 @@ def main(arguments: list[str]) -> int:
 
     with terminal.progress_bar() as progress:
         request = request_from(options, selection_from(parser, options), progress)
-        if host := host_of(request):
-            measurement, report = plan_for(host, request).carry_out()
-        else:
-            measurement = measure(request)
-            report = conclude(measurement, request)
+        host = host_of(request)
+        plan = plan_for(host, request) if host else Plan(request)
+        measurement, report = plan.carry_out()
     terminal.keep(measurement)
     if options.format == "text":
         terminal.write(_text(report, options, host), options)
     else:
-        terminal.write(_formatted(report, measurement, options.format), options)
+        terminal.write(_formatted(report, measurement, plan, options.format), options)
     return 1 if report.verdict == "fail" else 0
 
 
@@ -58,12 +56,14 @@ def _text(report: Report, options: Namespace, host: str | None) -> str:
     return logs.inert(page)
 
 
-def _formatted(report: Report, measurement: Measurement, format: str) -> str:
+def _formatted(report: Report, measurement: Measurement, plan: Plan, format: str) -> str:
     if format == "html":
         from impact_check.reports import html
 
         return html.render(report, measurement.impact)
-    if format in reports.BY_LINE:
+    if format == "github":
+        report = plan.placed(report, measurement)
+    elif format in reports.BY_LINE:  # These are filed under the commit that was judged.
         from impact_check.git.lines import with_lines
 
         report = with_lines(report, measurement.repository, measurement.range)

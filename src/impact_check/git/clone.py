@@ -16,20 +16,22 @@ _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--recurse-s
 
 
 class Clone:
-    def __init__(self, repository: Repository) -> None:
-        self.repository = repository
+    """A job's clone. `remote` is the name or the address of where it gets what it lacks."""
+
+    def __init__(self, repository: Repository, remote: str = _REMOTE) -> None:
+        self.repository, self._remote = repository, remote
 
     def commit(self, name: str) -> str:
         """A commit that is here already, or one named by its full id."""
-        if not (found := self.repository.find(name)):
+        if not (found := self._find(name)):
             if not re.fullmatch(r"[0-9a-f]{40}|[0-9a-f]{64}", name):
-                raise CheckError(f"There is no commit {name}, here or on {_REMOTE}. Check the name.")
+                raise CheckError(f"There is no commit {name}, here or on {self._remote}. Check the name.")
             self._fetch([name], depth=1)
         return found or self.repository.text("rev-parse", "--verify", f"{name}^{{commit}}")
 
     def branch(self, name: str) -> str | None:
         """The tip of one of the remote's branches; HEAD is its default one."""
-        known = self.repository.find(f"refs/remotes/{_REMOTE}/{name}")
+        known = self._find(f"refs/remotes/{self._remote}/{name}")
         if known and not self.repository.is_shallow:
             return known
         # A shallow job updates only its own branch, so the others may be left from an earlier job.
@@ -39,13 +41,13 @@ class Clone:
         """Whatever a user may write: a branch, a tag or an id, with or without steps such as `~2`."""
         stem = re.sub(r"([~^]\d*)+$", "", name)
         start = (
-            self.repository.find(stem)
+            self._find(stem)
             or self.branch(stem.removeprefix(f"{_REMOTE}/").removeprefix("refs/heads/"))
             or self._remote_ref(f"refs/tags/{stem.removeprefix('refs/tags/')}")
             or self.commit(stem)
         )
         wanted = start + name.removeprefix(stem)
-        self._deepen([start], until=lambda: bool(self.repository.find(wanted)))
+        self._deepen([start], until=lambda: bool(self._find(wanted)))
         return self.commit(wanted)
 
     def parents(self, commit: str) -> list[str]:
@@ -82,8 +84,13 @@ class Clone:
                     clone = Clone(inner)
                     clone.fetch_submodules(clone.commit(moved.old.blob), clone.commit(moved.new.blob))
 
+    def _find(self, name: str) -> str | None:
+        """Returns a commit only if it is here. In a partial clone, rev-parse would fetch it with all its history."""
+        without_fetching = ("rev-list", "--missing=allow-any", "--max-count=1", "--end-of-options")
+        return self.repository.ask(*without_fetching, f"{name}^{{commit}}", "--") or None
+
     def _remote_ref(self, ref: str) -> str | None:
-        listing = self.repository.ask("ls-remote", _REMOTE, ref) or ""
+        listing = self.repository.ask("ls-remote", "--end-of-options", self._remote, ref) or ""
         found = re.search(rf"^(\w+)\t{re.escape(ref)}$", listing, re.MULTILINE)
         return self.commit(found[1]) if found else None
 
@@ -107,9 +114,10 @@ class Clone:
     def _fetch(self, commits: Collection[str], depth: int) -> None:
         limit = [f"--depth={depth}"] if self.repository.is_shallow else []
         try:
-            self.repository.run(*_FETCH, *limit, "--stdin", _REMOTE, feed="\n".join([*commits, ""]).encode())
+            feed = "".join(f"{commit}\n" for commit in commits).encode()
+            self.repository.run(*_FETCH, *limit, "--stdin", "--end-of-options", self._remote, feed=feed)
         except GitError as error:
             raise GitError(
                 f"This clone lacks history at {min(commits)[:12]}. {error}\n"
-                f"Let the job read from {_REMOTE}, or clone all history (fetch-depth: 0; on GitLab, GIT_DEPTH: 0)."
+                f"Let the job read from {self._remote}, or clone all history (fetch-depth: 0; on GitLab, GIT_DEPTH: 0)."
             ) from error

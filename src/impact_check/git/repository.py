@@ -29,6 +29,13 @@ def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
+def require_git(oldest: tuple[int, int]) -> None:
+    """Refuses an older git, which would take newer options for revisions, or ignore them."""
+    version = re.search(r"(\d+)\.(\d+)\S*", decode(process.start(os.curdir, ("version",), {}, None)()))
+    if version and (int(version[1]), int(version[2])) < oldest:
+        raise CheckError(f"git {version[0]} is too old. Install git {oldest[0]}.{oldest[1]} or later.")
+
+
 def _linked_worktree_around(folder: str, git_dir: str) -> str | None:
     """A hook there inherits GIT_DIR, and git then takes whichever folder it starts in for the top."""
     if not (pointer := Path(git_dir, "gitdir")).is_file():
@@ -45,7 +52,7 @@ class Repository:
         self._environment = _ENVIRONMENT | (environment or {})
         questions = ("--show-object-format", "--is-shallow-repository", "--absolute-git-dir")
         places = self.start("rev-parse", *questions, "--git-common-dir", "--show-toplevel")
-        self.require(OLDEST_GIT)
+        require_git(OLDEST_GIT)
         try:
             answers = decode(places()).removesuffix("\n")
         except GitError as error:
@@ -56,12 +63,6 @@ class Repository:
         self.root = os.path.realpath(root)
         if "GIT_DIR" in os.environ and "GIT_WORK_TREE" not in os.environ | self._environment:
             self.root = _linked_worktree_around(self.root, self.git_dir) or self.root
-
-    def require(self, oldest: tuple[int, int]) -> None:
-        """Refuses an older git, which would take newer options for revisions or ignore them."""
-        version = re.search(r"(\d+)\.(\d+)\S*", self.text("version"))
-        if version and (int(version[1]), int(version[2])) < oldest:
-            raise CheckError(f"git {version[0]} is too old. Install git {oldest[0]}.{oldest[1]} or later.")
 
     def start(self, *arguments: str, feed: bytes | None = None) -> process.Process:
         """Starts a command, so that several can run at once. Call the result for its output."""

@@ -3,9 +3,11 @@
 python dev.py demo
 python dev.py test [pytest's options]
 python dev.py lint
+python dev.py lock [--upgrade]    (writes the Action's lock, after a change to the dependencies)
 """
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,6 +19,8 @@ from example import history
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+LOCK = ROOT / "requirements-action.txt"
+NOT_IN_ACTION = {"jinja2", "rich", "squarify"}  # The Action writes no HTML and shows no progress bar.
 
 
 def run(program, *arguments, cwd=ROOT):
@@ -58,8 +62,35 @@ def lint():
     return max(run("ruff", "check"), run("ruff", "format", "--check"), run("mypy"), run("lint-imports"))
 
 
+def action_requirements():
+    """Returns those dependencies in pyproject.toml that a run of the Action can load."""
+    import tomllib  # An older Python gets as far as the message below.
+
+    dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    return [line for line in dependencies if re.match(r"[\w.-]+", line)[0].lower() not in NOT_IN_ACTION]
+
+
+def lock_header():
+    """Returns the lock's first lines. They name what it was made from, so that a test can tell when it is stale."""
+    lines = ["Written by `python dev.py lock`, for these dependencies in pyproject.toml:", *action_requirements()]
+    return "".join(f"# {line}\n" for line in lines)
+
+
+def lock(*options):
+    """Pins the Action's libraries for every platform and Python. Those that still fit keep their versions."""
+    install("test")
+    with tempfile.TemporaryDirectory() as folder:
+        (wanted := Path(folder, "wanted.in")).write_text("\n".join(action_requirements()))
+        pinning = ("--universal", "--python-version=3.11", "--generate-hashes", "--only-binary=:all:")
+        plain = ("--quiet", "--no-header", "--no-annotate")
+        if code := run("uv", "pip", "compile", *pinning, *plain, "--output-file", LOCK, *options, wanted):
+            return code
+    LOCK.write_text(lock_header() + LOCK.read_text(), newline="\n")
+    return 0
+
+
 if __name__ == "__main__":
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("impact-check needs Python 3.11 or later.")
-    command = {"demo": demo, "test": test, "lint": lint}.get("".join(sys.argv[1:2]))
+    command = {"demo": demo, "test": test, "lint": lint, "lock": lock}.get("".join(sys.argv[1:2]))
     sys.exit(int(command(*sys.argv[2:])) if command else __doc__)

@@ -502,7 +502,7 @@ def test_committed_files_are_not_taken_for_a_repository(remote, action):
     config = "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\n"
     remote.on("topic", {"lib/HEAD": "ref: refs/heads/x\n", "lib/config": config, "lib/objects/x": "", "lib/refs/x": ""})
     run = action(remote.pull_request(), working_directory="lib")
-    assert (run.code, "safe.bareRepository" in run.log) == (2, True)
+    assert (run.code, "pose as a git repository" in run.log) == (2, True)
 
 
 def test_one_comment_is_posted_updated_and_resolved(remote, action, api):

@@ -3,11 +3,12 @@
 import json
 import re
 import shutil
+from textwrap import dedent
 
 import pytest
 import yaml
-from hosting import FAILS, GROWS, TOKEN, WARNS, Api, Remote, execute, release, serving, shared_folder, snippet
-from support import PROJECT, linux_only, needs
+from hosting import FAILS, FILES, GROWS, TOKEN, WARNS, Api, Remote, execute, release, serving, shared_folder, snippet
+from support import POLICY, PROJECT, linux_only, needs
 
 # Python would run these if the Action let it import from the checkout.
 TRAPS = {f"{name}.py": "raise SystemExit('ran code of the repository')\n" for name in ("venv", "pip", "impact_check")}
@@ -107,3 +108,48 @@ def test_zizmor_is_clean(tmp_path):
     (tmp_path / "snippet.yml").write_text(snippet("runs-on"))
     code, log = execute(["zizmor", "--offline", "--config", "zizmor.yml", "snippet.yml"], tmp_path)
     assert code == 0, log
+
+
+@pytest.fixture
+def install(tmp_path):
+    """Runs the Action's first step by itself, from a copy whose lock can be replaced."""
+    script = yaml.safe_load((PROJECT / "action.yml").read_text())["runs"]["steps"][0]["run"]
+    (action := tmp_path / "action").mkdir()
+    shutil.copytree(PROJECT / "src", action / "src")
+
+    def run(lock):
+        (action / "requirements-action.txt").write_text(lock)
+        variables = {"RUNNER_TEMP": tmp_path, "GITHUB_ACTION_PATH": action, "GITHUB_OUTPUT": tmp_path / "outputs"}
+        return execute(["bash", "-eo", "pipefail", "-c", script], tmp_path, variables)
+
+    return run
+
+
+@linux_only
+def test_a_library_with_another_hash_is_refused_with_exit_code_2(install):
+    code, log = install(f"mslex==1.3.0 --hash=sha256:{'0' * 64}\n")
+    assert code == 2
+    assert "DO NOT MATCH THE HASHES" in log
+
+
+@linux_only
+def test_the_locked_libraries_are_enough_for_every_kind_of_finding(install, tmp_path):
+    code, log = install((PROJECT / "requirements-action.txt").read_text())
+    assert code == 0, log
+    rules = """
+        new_cycles: fail
+        forbid: [{from: ["*.cpp"], to: [heavy.h]}]
+        waivers: [{paths: [README.md], reason: Words., until: 30 June 2999}]
+    """
+    remote = Remote(tmp_path / "remote", FILES | {POLICY: FILES[POLICY] + dedent(rules)})
+    remote.on("topic", GROWS | {"heavy.h": '#include "core.h"\n#include <regex>\n' + FILES["heavy.h"]})
+    (tmp_path / "event.json").write_text(json.dumps(remote.pull_request()))
+    clone = remote.check_out("refs/pull/7/merge", tmp_path / "checkout")
+    python = (tmp_path / "outputs").read_text().strip().removeprefix("python=")
+    variables = {"GITHUB_EVENT_PATH": tmp_path / "event.json", "RUNNER_TEMP": tmp_path}
+    rows = [{"directory": str(clone.path), "file": f"{unit}.cpp", "command": f"c++ -c {unit}.cpp"} for unit in "abcd"]
+    (tmp_path / "compile_commands.json").write_text(json.dumps(rows))
+    for inputs in ({}, {"INPUT_COMPILE_COMMANDS": tmp_path}):
+        code, log = execute([python, "-I", "-m", "impact_check.cli.action"], clone.path, variables | inputs)
+        assert code == 1, log
+        assert set(re.findall(r"::error .*?title=impact-check (\w+)", log)) == {"rebuild", "growth", "forbid", "cycle"}

@@ -49,7 +49,7 @@ def test_so_does_one_that_a_link_leads_to(repo):
 
 def test_a_policy_that_was_deleted_from_a_sparse_checkout_does_not(repo):
     repo.commit(FILES | {POLICY: STRICT})
-    repo.git("sparse-checkout", "set", "--cone", "src")
+    repo.git("sparse-checkout", "set", "--no-cone", "*.c", "*.h", POLICY)
     repo.write(EDIT | {POLICY: None})
     assert repo.run().code == 0
 

@@ -60,11 +60,13 @@ def configure_git(directory: str, token: str, environment: MutableMapping[str, s
 
     require_git(_OLDEST_GIT)
     _trust_checkout(environment)
-    setting("safe.bareRepository", "explicit")  # Committed files could pose as a repository, with its settings.
     try:
         repository = Repository(directory)
     except NoRepository as error:
         raise CheckError(f"{error}\nIn a workflow, run actions/checkout first, or set working-directory.") from error
+    # Committed files could pose as a repository, whose settings name programs. Only git 2.38 can refuse that itself.
+    if Path(directory).resolve().is_relative_to(Path(repository.git_dir).resolve()):
+        raise CheckError(f"The files in {repository.git_dir} pose as a git repository. Remove them from the checkout.")
     server = environment.get("GITHUB_SERVER_URL", "").rstrip("/")
     # A second header, beside one that the checkout kept, would be refused.
     if token and server and not repository.ask("config", "--get-urlmatch", "http.extraheader", f"{server}/"):

@@ -132,14 +132,19 @@ def _is_like_gcc(program: str, directory: str) -> bool:
     return bool(_LIKE_GCC.search(_run([program, "--version"], directory)))
 
 
+def compiler_environment() -> dict[str, str]:
+    """Returns the environment without what would make a compiler write files or take more flags."""
+    environment = {name: value for name, value in os.environ.items() if not _UNSAFE_VARIABLES.fullmatch(name)}
+    return environment | {"VSLANG": "1033", "CCACHE_DISABLE": "1"}  # ccache may stand in for the compiler.
+
+
 def _run(words: list[str], directory: str) -> str:
     """Returns all that a compiler prints, if it succeeds."""
-    environment = {name: value for name, value in os.environ.items() if not _UNSAFE_VARIABLES.fullmatch(name)}
     try:
         done = subprocess.run(
             words,
             cwd=directory,
-            env=environment | {"VSLANG": "1033", "CCACHE_DISABLE": "1"},  # ccache may stand in for the compiler.
+            env=compiler_environment(),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=TIMEOUT,

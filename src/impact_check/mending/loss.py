@@ -1,0 +1,96 @@
+"""What a file stops reading when one of its includes is cut, and the names that go with that."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from impact_check.mending.codebase import Codebase, Cut
+from impact_check.mending.roles import is_passage
+from impact_check.model.paths import is_external
+from impact_check.model.walk import trail, walk
+from impact_check.names import libraries
+from impact_check.names.outline import Declaration, How, Kind, Outline, Use
+
+_TYPES = (Kind.CLASS, Kind.ENUM, Kind.FORWARD, Kind.EXTENSION)
+
+
+class Offer(Struct, frozen=True, gc=False):
+    """A lost file's declaration."""
+
+    header: str
+    declaration: Declaration
+
+
+class Loss:
+    def __init__(self, codebase: Codebase, cut: Cut) -> None:
+        self.codebase, self.cut = codebase, cut
+        self._others = [target for target in codebase.targets(cut.path) if target != cut.target]
+        self.kept = walk([cut.path], self.targets).keys()
+        self._parents = walk([cut.target], self._lost_targets)
+        # The target counts even if another way leads to it, since a file should include what it uses.
+        self.files = self._parents.keys()
+
+    def targets(self, path: str) -> Sequence[str]:
+        """Returns what a file includes after the cut."""
+        return self._others if path == self.cut.path else self.codebase.targets(path)
+
+    def offers(self, use: Use) -> list[Offer]:
+        """Returns the lost declarations that a use may mean, those nearest to the cut first."""
+        return [offer for offer in self.by_name.get(use.name, ()) if _may_mean(use, offer.declaration)]
+
+    def library_headers(self, use: Use, user: Outline) -> Iterator[list[str]]:
+        """Yields each group of lost library headers, one of which the use needs."""
+        providers = libraries.providers(use, user) if self._has_standard_headers else []
+        is_kept = any(header in self.kept and header != self.cut.target for header in providers)
+        if not is_kept and any(header in self.files for header in providers):
+            yield providers
+        for header, names in self._families:
+            if not use.qualifier and names.fullmatch(use.name):
+                yield [header]
+
+    def face(self, header: str) -> str:
+        """Returns the header to include for a lost one: itself, or the nearest above it that is meant for that."""
+        return next((path for path in reversed(trail(self._parents, header)) if path in self._includable), header)
+
+    @cached_property
+    def by_name(self) -> dict[str, list[Offer]]:
+        offers = defaultdict(list)
+        for path in self.files:
+            for declaration in self.codebase.outline(path).declarations:
+                offers[declaration.name].append(Offer(path, declaration))
+        return offers
+
+    @cached_property
+    def _includable(self) -> dict[str, str | None]:
+        def onward(path: str) -> Iterator[str]:
+            return (target for target in self._lost_targets(path) if is_passage(self.codebase, path, target))
+
+        return walk([self.cut.target], onward)
+
+    @cached_property
+    def _has_standard_headers(self) -> bool:
+        return not libraries.standard_headers().isdisjoint(self.files)
+
+    @cached_property
+    def _families(self) -> list[tuple[str, re.Pattern[str]]]:
+        return [(path, names) for path in filter(is_external, self.files) if (names := libraries.family_names(path))]
+
+    def _lost_targets(self, path: str) -> list[str]:
+        return [target for target in self.codebase.targets(path) if target not in self.kept]
+
+
+def _may_mean(use: Use, declaration: Declaration) -> bool:
+    """An unqualified name may come from any namespace, through `using` or its arguments."""
+    if use.qualifier == "struct":
+        return declaration.kind in _TYPES or declaration.kind is Kind.OTHER
+    if declaration.kind is Kind.MACRO:
+        return use.qualifier != "std"
+    if use.how is How.TESTS or use.qualifier == "std":
+        return False
+    if not use.qualifier or declaration.kind is Kind.EXTENSION:
+        return True
+    # A namespace in capitals is a macro, and may stand for any name.
+    return any(scope == use.qualifier or (scope.isupper() and use.qualifier.islower()) for scope in declaration.scope)

@@ -1,0 +1,170 @@
+"""The edits that make up for a cut, planned from plain text with no compiler."""
+
+import posixpath
+import re
+
+import pytest
+
+from impact_check.mending.codebase import Codebase, Cut
+from impact_check.mending.editing import carry_out
+from impact_check.mending.needs import plan_dependents, plan_includer, without_spare_declarations
+from impact_check.names.reading import read_outline
+
+ENGINE = "#pragma once\nclass Engine { public: void start(); };\n"
+CAR = '#pragma once\n#include "engine.h"\n\nclass Car { public: Engine* engine(); };\n'
+
+
+def codebase_of(files):
+    """Names are looked up beside the file, at the root and in include/."""
+    files = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
+
+    def target(path, name):
+        places = (posixpath.normpath(posixpath.join(root, name)) for root in (posixpath.dirname(path), "", "include"))
+        return next((place for place in places if place in files), f"<{name}>")
+
+    names = {path: re.findall(r'include ["<](.*?)[">]', text.decode("latin-1")) for path, text in files.items()}
+    edges = {path: [target(path, name) for name in names[path]] for path in files}
+    return Codebase(edges, files.get, lambda path: read_outline(files[path]), lambda path: "vendor" not in path)
+
+
+def planned(files, path="car.h", target="engine.h"):
+    plan = plan_includer(codebase_of(files), Cut(path, 2, target))
+    return plan if plan.obstacle else without_spare_declarations(plan_dependents(plan))
+
+
+def edited(files, *cut):
+    plan = planned(files, *cut)
+    assert not plan.obstacle
+    return {path: contents.decode("latin-1") for path, contents in carry_out(plan).items()}
+
+
+def test_a_pointer_gets_a_forward_declaration():
+    assert edited({"engine.h": ENGINE, "car.h": CAR}) == {
+        "car.h": "#pragma once\n\nclass Engine;\n\nclass Car { public: Engine* engine(); };\n"
+    }
+
+
+def test_a_forward_declaration_joins_the_others_in_its_namespace():
+    car = '#pragma once\n#include "engine.h"\n\nnamespace a {\n\nclass Door;\nclass Seat;\n\nEngine* get();\n}\n'
+    edits = edited({"engine.h": "namespace a { class Engine {}; }", "car.h": car})
+    assert "class Door;\nclass Engine;\nclass Seat;\n" in edits["car.h"]
+
+
+def test_a_class_of_another_namespace_is_declared_inside_it():
+    files = {
+        "engine.h": "namespace a::b { class Engine {}; }",
+        "car.h": '\n#include "engine.h"\na::b::Engine* get();\n',
+    }
+    assert "namespace a { namespace b { class Engine; } }\n" in edited(files)["car.h"]
+
+
+@pytest.mark.parametrize(
+    ("user", "gets_it"),
+    [
+        ("Engine spare;", True),
+        ("void go(Car& car) { car.engine()->start(); }", True),
+        ("void go(Car& car) { car.engine(); }", False),
+        ('#include "engine.h"\nEngine spare;', False),
+    ],
+)
+def test_a_file_that_relied_on_the_include_gets_it(user, gets_it):
+    edits = edited({"engine.h": ENGINE, "car.h": CAR, "main.cpp": f'#include "car.h"\n{user}\n'})
+    assert ("main.cpp" in edits) is gets_it
+
+
+def test_a_header_that_gets_the_include_passes_it_on():
+    files = {"van.h": '#include "car.h"\nstruct Van { Engine e; };\n', "van.cpp": '#include "van.h"\nEngine other;\n'}
+    assert set(edited({"engine.h": ENGINE, "car.h": CAR, **files})) == {"car.h", "van.h"}
+
+
+def test_a_smaller_header_takes_the_place_of_a_large_one():
+    files = {
+        "oil.h": "struct Oil { int litres; };",
+        "engine.h": '#include <vector>\n#include <regex>\n#include "oil.h"\nclass Engine {};',
+        "car.h": '#pragma once\n#include "engine.h"\n\nstruct Car { std::vector<Oil> oil; };\n',
+    }
+    assert re.findall("#include (.*)", edited(files)["car.h"]) == ["<vector>", '"oil.h"']
+
+
+def test_a_header_of_forward_declarations_is_preferred():
+    files = {"engine_fwd.h": "class Engine;", "engine.h": '#include "engine_fwd.h"\n' + ENGINE, "car.h": CAR}
+    assert '#include "engine_fwd.h"' in edited(files)["car.h"]
+
+
+@pytest.mark.parametrize(
+    ("files", "obstacle"),
+    [
+        ({"car.h": '\n#include "engine.h"\nclass Car { Engine engine; };'}, "car.h:3 holds an Engine by value"),
+        ({"car.h": '\n#include "engine.h"\nclass Car : Engine {};'}, "car.h:3 derives from Engine"),
+        ({"engine.h": "#define FAST 1", "car.h": '\n#include "engine.h"\n#if FAST\nint f();\n#endif'}, "tests FAST"),
+        ({"car.h": '\n#include "engine.h" // IWYU pragma: keep\nint f();'}, "IWYU pragma: keep"),
+        ({"car.h": '\n#include "engine.h" // IWYU pragma: export\nint f();'}, "IWYU pragma: export"),
+        ({"car.h": '#include <map>\n#include "engine.h"\n'}, "car.h is an umbrella header"),
+        ({"car.h": 'struct Car {\n#include "engine.h"\n};'}, "its place matters"),
+        ({"engine.h": "static Registrar engine(1, 2);"}, "engine.h defines the variable engine"),
+        ({"engine.h": "namespace std { class Engine {}; }"}, "car.h:4 refers to Engine"),
+        ({"vendor/a.c": '#include "car.h"\nEngine e;'}, "excluded by the policy"),
+        (
+            {"car.h": '#ifdef A\n#include "engine.h"\n#endif\nint f();', "a.c": '#include "car.h"\nEngine e;'},
+            "would need the #if around car.h:2",
+        ),
+    ],
+)
+def test_why_a_line_must_stay(files, obstacle):
+    assert obstacle in planned({"engine.h": ENGINE, "car.h": CAR} | files).obstacle
+
+
+def test_another_library_is_never_declared_ahead():
+    files = {"vendor/engine.h": ENGINE, "car.h": CAR.replace("engine.h", "vendor/engine.h")}
+    assert planned(files, "car.h", "vendor/engine.h").obstacle
+
+
+def test_a_configuration_header_stays():
+    files = {"app_config.h": "#define A 1\n", "car.h": '\n#include "app_config.h"\nint f();'}
+    assert "configuration header" in planned(files, "car.h", "app_config.h").obstacle
+
+
+@pytest.mark.parametrize(
+    "engine",
+    ['#ifdef _WIN32\n#include "oil.h"\n#endif\n', '#include "oil.h" // IWYU pragma: export\n'],
+    ids=["conditional", "exported"],
+)
+def test_an_inner_header_is_reached_through_the_one_that_chooses_it(engine):
+    files = {"oil.h": "struct Oil {};", "engine.h": engine + ENGINE, "car.h": CAR, "a.c": '#include "car.h"\nOil o;\n'}
+    assert '#include "engine.h"' in edited(files)["a.c"]
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ('#include "car.h"\n#include "wheel.h"\n', '#include "car.h"\n#include "engine.h"\n#include "wheel.h"\n'),
+        ('#include "wheel.h"\n#include "car.h"\n', '#include "wheel.h"\n#include "car.h"\n#include "engine.h"\n'),
+        ("#include <car.h>\n", "#include <car.h>\n#include <engine.h>\n"),
+        ('#  include "car.h"\r\n\r\n', '#  include "car.h"\r\n#  include "engine.h"\r\n\r\n'),
+        ('#include "car.h" /* a\n b */\n', '#include "car.h" /* a\n b */\n#include "engine.h"\n'),
+        ('\xef\xbb\xbf#include "wheel.h" // \xe9\n', '\xef\xbb\xbf#include "engine.h"\n#include "wheel.h" // \xe9\n'),
+    ],
+    ids=["sorted", "unsorted", "brackets", "CRLF", "comment", "encoding"],
+)
+def test_a_new_include_follows_the_style_of_its_file(before, after):
+    files = {"engine.h": ENGINE, "car.h": CAR, "wheel.h": '#include "car.h"\n'}
+    assert edited(files | {"a.c": (before + "Engine e;").encode("latin-1")})["a.c"] == after + "Engine e;"
+
+
+def test_a_source_keeps_its_own_header_first():
+    files = {
+        "engine.h": ENGINE,
+        "car.h": CAR,
+        "van.h": '#include "car.h"\n',
+        "van.cpp": '#include "van.h"\nEngine e;\n',
+    }
+    assert edited(files)["van.cpp"].startswith('#include "van.h"\n#include "engine.h"\n')
+
+
+def test_a_header_is_named_as_other_files_name_it():
+    files = {
+        "include/lib/engine.h": ENGINE,
+        "src/car.h": CAR.replace('"engine.h"', "<lib/engine.h>"),
+        "src/main.cpp": '#include "src/car.h"\nEngine e;\n',
+    }
+    assert "#include <lib/engine.h>" in edited(files, "src/car.h", "include/lib/engine.h")["src/main.cpp"]

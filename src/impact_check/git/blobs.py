@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property, partial
+from functools import partial
 
 from impact_check.git import disk
 from impact_check.git.repository import GitError, Repository, decode
@@ -11,6 +11,8 @@ from impact_check.model.change import Snapshot
 from impact_check.model.errors import CheckError
 
 _BATCH = 1_000  # blobs held in memory at once
+# With these settings, git may call a file clean although it is not the blob.
+_DISGUISING = r"^core\.(trustctime|checkstat|fsmonitor|ignorestat|attributesfile)$"
 
 
 class RepositoryBlobs:
@@ -21,26 +23,13 @@ class RepositoryBlobs:
         self._hash_name = repository.hash_name
         self.sides: tuple[Snapshot, ...] = ()
         self.unfiltered: dict[str, bytes] = {}  # by id: the real text of what git stores through a filter
-        self.clean: disk.Clean | None = None  # set if the head is the working tree
+        self.clean: disk.Clean | None = None  # set if the head is the working tree, and git converts no files
 
     def from_disk(self) -> Callable[[str, str], bytes | None]:
         """Hashing is a third of a large scan, so it is spared for files that git has just found clean."""
-        clean = self.clean if len(self.owners) == 1 and os.name != "nt" else None  # Windows has no change time.
-        if clean and (unchecked := self._unchecked) is not None:
-            return partial(
-                disk.read_blob, self.root, self._hash_name, clean._replace(doubted=clean.doubted | unchecked)
-            )
-        return partial(disk.read_blob, self.root, self._hash_name, None)
-
-    @cached_property
-    def _unchecked(self) -> frozenset[str] | None:
-        """The files that git calls clean without their being the blob. None if they are too many to list."""
-        repository = self.owners[""]
-        if repository.ask("config", "--get-regexp", r"^core\.(trustctime|checkstat|fsmonitor|ignorestat)$"):
-            return None
-        converted = repository.text("ls-files", "-z", "--", ":(exclude,attr:!filter !ident !working-tree-encoding)")
-        paths = converted.split("\0")
-        return frozenset(paths) if len(paths) <= _BATCH else None
+        is_simple = len(self.owners) == 1 and os.name != "nt"  # Windows has no change time.
+        is_trusted = self.clean and is_simple and not self.owners[""].ask("config", "--get-regexp", _DISGUISING)
+        return partial(disk.read_blob, self.root, self._hash_name, self.clean if is_trusted else None)
 
     def versions(self, path: str) -> Iterator[str]:
         yield from (side.files[path] for side in self.sides if path in side.files and path not in side.links)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from itertools import chain
 from typing import NamedTuple
 
 from msgspec import structs
@@ -24,7 +25,7 @@ class _Listings(NamedTuple):
     diff: process.Process
     untracked: Callable[[Iterable[str], bool], worktree.Untracked]
     tree: process.Process
-    flags: process.Process
+    flags: process.Process | None  # They matter only in the working tree.
 
 
 def compare(repository: Repository, ends: Range) -> Comparison:
@@ -56,7 +57,7 @@ def _start_listings(repository: Repository, base: str, head: str | Uncommitted) 
         repository.start(*diff_command(base, head), *RAW_DIFF, "--no-renames", "--"),
         worktree.start_untracked(repository),
         repository.start("ls-tree", "-r", "-z", "--full-tree", base),
-        repository.start("ls-files", "-z", "-v"),
+        repository.start("ls-files", "-z", "-v") if head is Uncommitted.WORKING_TREE else None,
     )
 
 
@@ -64,24 +65,26 @@ def _compare(
     repository: Repository, base: str, head: str | Uncommitted, folder: str, blobs: RepositoryBlobs
 ) -> Comparison:
     listings, on_disk = _start_listings(repository, base, head), head is Uncommitted.WORKING_TREE
-    old, flags = parse_tree(listings.tree()), listings.flags()
+    flagged = worktree.flagged_files(listings.flags()) if listings.flags else {}
+    old = parse_tree(listings.tree())
     differences = parse_diff(listings.diff())
     if head is Uncommitted.INDEX:
         _refuse_conflicts(differences, repository)
     elif on_disk:
-        flagged = worktree.flagged_files(flags)
         differences = worktree.with_hidden_edits(repository.root, differences, old, flagged)
-        if not folder:
-            blobs.clean = Clean(listings.diff.started, frozenset(difference.path for difference in differences))
     new = old.changed(list(worktree.identify_edits(repository, differences)))
     changes = list(find_changes(old, new, (difference.path for difference in differences)))
     if {"added", "deleted"} <= {change.status for change in changes}:
         renames = parse_diff(repository.run(*diff_command(base, head), *RAW_DIFF, *RENAMES, "--diff-filter=R", "--"))
         changes = pair_renames(changes, renames)
-    filtered = filters.filtered_code(repository, flags, (old, new))
-    unreadable = list(filters.unfilter(repository, filtered, (old, new), blobs.unfiltered))
 
     untracked = listings.untracked(new.files, on_disk)
+    converts = filters.may_convert(repository, chain(new.files, untracked.fresh, untracked.ambient))
+    filtered = filters.filtered_code(repository, (old, new)) if converts else []
+    unreadable = list(filters.unfilter(repository, filtered, (old, new), blobs.unfiltered))
+    if on_disk and not folder and not converts:
+        blobs.clean = Clean(listings.diff.started, frozenset(difference.path for difference in differences))
+
     own = Comparison(*_snapshots(repository, old, new, untracked, on_disk), changes, [], blobs, unreadable)
     return nesting.joined([nesting.under(folder, own), *_submodules(repository, old, new, on_disk, folder, blobs)])
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 
 from impact_check.git import disk
@@ -10,7 +10,7 @@ from impact_check.git.listing import Tree
 from impact_check.git.repository import GitError, Repository, decode, encode
 from impact_check.git.worktree import stored_ids
 from impact_check.model.change import BlindSpot
-from impact_check.model.paths import is_header, is_source
+from impact_check.model.paths import ends_in, is_header, is_source
 
 _FRAGMENTS = (".inc", ".def")
 _NO_FILTER = ("unspecified", "unset", "set")
@@ -21,15 +21,20 @@ def is_includable(path: str) -> bool:
     return is_header(path) or path.endswith(_FRAGMENTS)
 
 
-def filtered_code(repository: Repository, listing: bytes, trees: Collection[Tree]) -> list[str]:
-    """Returns the sources and headers that have a filter. `listing` is that of `ls-files -z -v`."""
-    attributes = [disk.read_file(repository.common_dir, "info/attributes")]
-    for found in re.finditer(rb"\.gitattributes\0", listing):
-        entry = listing[listing.rfind(b"\0", 0, found.start()) + 1 : found.end() - 1]
-        attributes.append(disk.read_file(repository.root, decode(entry[2:])))
-    # Asking git about every file takes as long as all the other commands, so there has to be a reason.
-    if not any(b"filter=" in text for text in attributes if text):
-        return []
+def may_convert(repository: Repository, paths: Iterable[str]) -> bool:
+    """Says whether any attributes could make a checked-out file differ from its blob, line endings aside.
+
+    Asking git about each file would take as long as listing them, so the few files of attributes are read first.
+    """
+    texts = [disk.read_file(repository.root, path) for path in filter(ends_in(".gitattributes"), paths)]
+    texts.append(disk.read_file(repository.common_dir, "info/attributes") or b"")
+    settings = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+    texts.append(disk.read_file(settings, "git/attributes") or b"")
+    return any(text is None or re.search(rb"\s(filter=|ident\b|working-tree-encoding=)", text) for text in texts)
+
+
+def filtered_code(repository: Repository, trees: Collection[Tree]) -> list[str]:
+    """Returns the sources and headers that have a filter."""
     paths = {path for tree in trees for path in tree.files if path not in tree.links}
     code = sorted(path for path in paths if is_includable(path) or is_source(path))
     feed = encode("".join(f"{path}\0" for path in code))

@@ -26,17 +26,15 @@ def _import_runner() -> "type[Git]":
 
     That would be a fifth of a small check. Nothing stays in `sys.modules`, so a later `import git` is whole.
     """
-    if "git" in sys.modules or not (package := find_spec("git")):
-        from git.cmd import Git
-
-        return Git
-    sys.modules["git"] = module_from_spec(package)
+    unloaded = [spec for name in ("git", "gitdb") if name not in sys.modules and (spec := find_spec(name))]
+    hollow = {spec.name: module_from_spec(spec) for spec in unloaded}  # packages whose __init__.py has not run
+    sys.modules.update(hollow)
     try:
         from git.cmd import Git
 
         return Git
     finally:
-        for name in [name for name in sys.modules if name.partition(".")[0] == "git"]:
+        for name in [name for name in sys.modules if name.partition(".")[0] in hollow]:
             del sys.modules[name]
 
 

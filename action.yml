@@ -59,25 +59,28 @@ runs:
       shell: bash
       run: |
         fail() { echo "::error::$1"; exit 2; } # Exit code 1 is for a failed policy.
-        has_pip='import sys, pip; sys.exit(int(pip.__version__.split(".")[0]) < 23)'
-        for python in python3 python "$RUNNER_TOOL_CACHE"/Python/3.*/*/{bin/python3,python.exe} ""; do
-          "$python" -I -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || continue
-          { "$python" -I -c "$has_pip" || "$python" -I -c 'import ensurepip'; } 2>/dev/null && break
+        # Prints the interpreter's path if it will do.
+        probe='
+        import importlib.util, sys
+        if sys.version_info >= (3, 11) and any(map(importlib.util.find_spec, ["pip", "ensurepip"])):
+            sys.stdout.write(sys.executable)'
+        for candidate in python3 python "$RUNNER_TOOL_CACHE"/Python/3.*/*/{bin/python3,python.exe}; do
+          python=$("$candidate" -I -c "$probe" 2>/dev/null) && [ -n "$python" ] && break
         done
         [ -n "$python" ] || fail "impact-check needs Python 3.11 or later, with pip. Run actions/setup-python first."
 
-        # Giving the environment a pip of its own takes longer than everything else, so it is the last resort.
         environment="$RUNNER_TEMP/impact-check-venv"
         [ -e "$environment/pyvenv.cfg" ] || "$python" -I -m venv --without-pip "$environment" || fail "Cannot create $environment."
         private="$environment/bin/python"
         [ -e "$private" ] || private="$environment/Scripts/python.exe"
+        # Giving the environment a pip of its own takes longer than everything else, so it is the last resort.
         pip=("$python" -I -m pip --python "$private")
-        if ! "$python" -I -c "$has_pip" 2>/dev/null; then
+        if ! "$python" -I -c 'import pip; assert int(pip.__version__.split(".")[0]) >= 23' 2>/dev/null; then
           "$private" -I -m ensurepip >/dev/null || fail "Cannot install pip. Run actions/setup-python first."
           pip=("$private" -I -m pip)
         fi
-        "${pip[@]}" install --quiet --disable-pip-version-check --no-compile --no-deps --only-binary :all: \
-          --require-hashes --requirement "$GITHUB_ACTION_PATH/requirements-action.txt" ||
+        "${pip[@]}" install --quiet --disable-pip-version-check --no-cache-dir --no-compile --no-deps \
+          --only-binary :all: --require-hashes --requirement "$GITHUB_ACTION_PATH/requirements-action.txt" ||
           fail "pip could not install the libraries. If it found no wheel, choose another Python with actions/setup-python."
 
         # The Action's own code runs where it lies, since building it would need unpinned tools.

@@ -20,7 +20,8 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 LOCK = ROOT / "requirements-action.txt"
-NOT_IN_ACTION = {"jinja2", "rich", "squarify"}  # The Action writes no HTML and shows no progress bar.
+# The Action writes no HTML, shows no progress bar and needs no time zones.
+NOT_IN_ACTION = {"jinja2", "rich", "squarify", "tzdata"}
 
 
 def run(program, *arguments, cwd=ROOT):
@@ -82,7 +83,7 @@ def lock(*options):
     with tempfile.TemporaryDirectory() as folder:
         (wanted := Path(folder, "wanted.in")).write_text("\n".join(action_requirements()))
         pinning = ("--universal", "--python-version=3.11", "--generate-hashes", "--only-binary=:all:")
-        plain = ("--quiet", "--no-header", "--no-annotate")
+        plain = ("--quiet", "--no-header", "--no-annotate", *(f"--no-emit-package={name}" for name in NOT_IN_ACTION))
         if code := run("uv", "pip", "compile", *pinning, *plain, "--output-file", LOCK, *options, wanted):
             return code
     LOCK.write_text(lock_header() + LOCK.read_text(), newline="\n")

@@ -1,7 +1,7 @@
 """Sets up a private environment in .venv, then runs the example or the tests.
 
 python dev.py demo
-python dev.py test [pytest's options]
+python dev.py test [pytest's options, such as --cov=impact_check]
 python dev.py lint
 python dev.py lock [--upgrade]    (writes the Action's lock, after a change to the dependencies)
 """

@@ -39,10 +39,14 @@ class Result(NamedTuple):
 
 def run(*arguments):
     """The command, in this process."""
+    return captured(lambda: main([str(argument) for argument in arguments]))
+
+
+def captured(command):
     out, err = io.TextIOWrapper(io.BytesIO()), io.StringIO()
     with redirect_stdout(out), redirect_stderr(err):
         try:
-            code = main([str(argument) for argument in arguments])
+            code = command()
         except SystemExit as stop:
             code = stop.code
     out.flush()

@@ -1,14 +1,17 @@
 """The Action's logic, and the bare command in CI, on shallow clones of a local remote."""
 
 import json
+import os
 import sys
 import time
 from base64 import b64encode
+from contextlib import chdir
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import NamedTuple
+from unittest.mock import patch
 
 import pytest
 import yaml
@@ -28,7 +31,9 @@ from hosting import (
     serving,
     snippet,
 )
-from support import COMMAND, POLICY, Link, Repo, needs, posix_only
+from support import COMMAND, POLICY, Link, Repo, captured, needs, posix_only
+
+from impact_check.cli.action import main
 
 MERGE = "refs/pull/7/merge"
 ZEROS = "0" * 40
@@ -78,8 +83,10 @@ def action(remote, api, tmp_path):
             "GITHUB_REPOSITORY": "acme/widget",
             "RUNNER_TEMP": folder,
         } | {f"INPUT_{name.upper()}": value for name, value in ({"token": TOKEN} | inputs).items()}
-        command = [sys.executable, "-I", "-m", "impact_check.cli.action"]
-        code, log = execute(command, clone.path, variables | (environment or {}))
+        variables = {name: str(value) for name, value in (variables | (environment or {})).items()}
+        with patch.dict(os.environ, variables), chdir(clone.path):
+            code, out, err = captured(main)
+        log = out + err
         summary = (folder / "summary").read_text("utf-8")
         assert TOKEN not in log + summary
         assert clone.git("status", "--porcelain") == ""

@@ -35,7 +35,7 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: python -m pip install --editable ".[test]"
-      - run: python -m pytest -n auto
+      - run: python -m pytest -n auto --cov=impact_check
 
   lint:
     name: lint

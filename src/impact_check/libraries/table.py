@@ -29,7 +29,8 @@ class Index(msgspec.Struct, frozen=True):
     """The one file that is read before any library's own."""
 
     startup: dict[str, int]
-    families: dict[str, str]  # by a header's first folder with its slash, or by its name if it has no folder
+    folders: dict[str, str]  # the family that has the headers under each first folder
+    names: dict[str, str]  # the family of every other header
 
 
 class Macros(msgspec.Struct, frozen=True):
@@ -61,10 +62,10 @@ def is_library_header(name: str) -> bool:
 def family_of(name: str) -> str | None:
     """Returns the library that has this header, or None if the table lacks it."""
     folder, slash, _ = name.partition("/")
-    family = _index().families.get(folder + slash)
-    if family and slash and name not in _headers(family):
-        return None
-    return family
+    owner = _index().folders.get(folder) if slash else None
+    if owner and name in _headers(owner):
+        return owner
+    return _index().names.get(name)
 
 
 def first_part(name: str, dialect: str) -> str | None:

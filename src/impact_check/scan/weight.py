@@ -2,9 +2,17 @@
 
 import re
 
-# Microseconds of gcc's CPU for each time that the text occurs in the code.
-_PRICES = {b";": 8.0, b"{": 60.0, b",": 1.0, b"::": 60.0, b"<": 150.0}
-_DEFINITION = 2.0
+# Microseconds of gcc's CPU for each feature of the code, as tools/fit_weights.py gives them.
+PRICES = {
+    "definitions": 1.0,
+    "commas": 0.5,
+    "statements": 6.3,
+    "blocks": 21.0,
+    "scopes": 6.2,
+    "classes": 1500.0,
+    "templates": 31.0,
+    "instantiations": 3000.0,
+}
 
 _SPLICE = re.compile(rb"\\[ \t]*+\n")
 
@@ -27,13 +35,38 @@ _GUARD = re.compile(rb"\n#if(?:ndef|!defined)\(?(\w++)\)?\n++#define(?:\1)1?(?=\
 _NEVER = re.compile(rb"\n#if(?:0|\(0\)|false)(?=\n)")
 _CONDITIONAL = re.compile(rb"\n#(if|el|endif)")
 
+# A class that holds a container or a smart pointer makes the compiler instantiate it, and all that it rests on.
+_INSTANTIATION = re.compile(
+    rb"""
+    < (?: (?: (?<=vector<) | (?<=deque<) | (?<=list<) | (?<=queue<) | (?<=map<) | (?<=set<)
+            | (?<=_ptr<) | (?<=make_unique<) | (?<=make_shared<) | (?<=tuple<) | (?<=variant<) | (?<=optional<)
+          ) [\w:,*<]{1,120}+ >          # It must close, or `offset < size` would count.
+        | (?<=::function<) [\w:,*<(&]{1,120}+
+      )
+    """,
+    re.VERBOSE,
+)
+
 
 def weigh(contents: bytes) -> int:
     """Returns the estimated microseconds of CPU that gcc takes to parse this file's own code once."""
+    return round(sum(PRICES[feature] * count for feature, count in count_features(contents).items()))
+
+
+def count_features(contents: bytes) -> dict[str, int]:
+    """Returns how often each feature that has a price occurs in the file's code."""
     lines = _without_dead_blocks(_bare_lines(contents))
-    definitions = lines.count(b"\n#define") - len(_GUARD.findall(lines))
     code = _DIRECTIVE.sub(b"", lines).replace(b"\n", b"")
-    return round(definitions * _DEFINITION + sum(price * code.count(text) for text, price in _PRICES.items()))
+    return {
+        "definitions": lines.count(b"\n#define") - len(_GUARD.findall(lines)),
+        "commas": code.count(b","),
+        "statements": code.count(b";"),
+        "blocks": code.count(b";}"),  # A brace alone would count the rows of a table.
+        "scopes": code.count(b"::"),
+        "classes": code.count(b"public:"),
+        "templates": code.count(b"template<"),
+        "instantiations": len(set(_INSTANTIATION.findall(code))),
+    }
 
 
 def _bare_lines(contents: bytes) -> bytes:

@@ -3,7 +3,6 @@
 import json
 import tempfile
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from projects import CONDITIONAL_FORMS, FORMS, edits, gcc_reads
@@ -19,7 +18,7 @@ def measure(edit, database):
         before = gcc_reads(repo.path)
         repo.commit(edit[1])
         after = gcc_reads(repo.path)
-        entries = [{"directory": str(repo.path), "file": unit, "command": f"gcc -I. -c {unit}"} for unit in after]
+        entries = [{"directory": str(repo.path), "file": unit, "command": f"gcc -DON -I. -c {unit}"} for unit in after]
         repo.write({POLICY: "forbid: [{from: ['*.c'], to: [h0.h]}]", ".git/compile_commands.json": json.dumps(entries)})
         arguments = ["HEAD~1", *["--compile-commands=.git"] * database]
         report = repo.report(*arguments)
@@ -34,10 +33,8 @@ def test_rebuild_growth_and_forbid_equal_gccs(edit, database):
     report, affected, before, after = measure(edit, database)
     assert report["rebuild"]["units"] == affected
     grown = sum(sum(after[unit].values()) - sum(before[unit].values()) for unit in before)
-    total = sum(sum(files.values()) for files in before.values())
     assert report["growth"]["bytes"] == grown
     assert report["growth"]["units"] == sum(bool(after[unit].keys() - before[unit].keys()) for unit in before)
-    assert not total or report["growth"]["percent"] == pytest.approx(100 * grown / total, abs=1e-5)
     assert bool(report["growth"]["includes"]) == bool(report["growth"]["units"])
     gained = {path for unit in after for path in after[unit].keys() - before.get(unit, {}).keys()}
     assert (report["verdict"] == "fail") == any(path.endswith("h0.h") for path in gained)

@@ -12,7 +12,7 @@ from support import COMMAND, Repo, linux_only, needs, posix_only
 
 from impact_check import cache
 from impact_check.git import disk
-from impact_check.includes import parallel, scanner, store
+from impact_check.scan import facts, pool, store
 
 FILES = {"a.h": "", "b.h": "", "u.c": '#include "a.h"\n', "v.c": '#include "b.h"\n'}
 
@@ -36,13 +36,13 @@ def edited(repo):
 @pytest.fixture(params=["one by one", "as in a large tree"])
 def either_scan(request, monkeypatch):
     if request.param == "as in a large tree":
-        monkeypatch.setattr(parallel, "FILES_WORTH_A_POOL", 1)
+        monkeypatch.setattr(pool, "FILES_WORTH_A_POOL", 1)
         monkeypatch.setattr(disk, "_CLOCK_TICK", 0)
 
 
 def test_each_blob_is_lexed_once(edited, monkeypatch):
     expected = edited.report("HEAD~1")
-    monkeypatch.setattr(scanner, "_record", None)
+    monkeypatch.setattr(facts, "record_of", None)
     assert edited.report("HEAD~1") == expected
 
 
@@ -69,7 +69,7 @@ def test_a_damaged_cache_only_costs_time(edited, damage):
 def test_an_outdated_cache_is_not_read(edited, monkeypatch):
     with monkeypatch.context() as older:
         older.setattr(cache, "FORMAT", b"0")
-        older.setattr(scanner, "_record", lambda contents: "0")
+        older.setattr(facts, "record_of", lambda contents, is_c: "0")
         assert edited.affected("HEAD~1") == []
     assert edited.affected("HEAD~1") == ["u.c"]
 

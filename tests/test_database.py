@@ -10,7 +10,7 @@ import pytest
 from support import COMMAND, POLICY, PROJECT, Repo, needs, posix_only, run
 
 FILES = {"one/x.h": "", "two/x.h": "", "pre.h": "", "a.c": "#include <x.h>\n", "b.c": "#include <x.h>\n"}
-DOUBT = {"x.h": "", "mid.h": '#ifdef ON\n#include "x.h"\n#endif\n', "on.c": '#include "mid.h"\n'}
+DOUBT = {"x.h": "", "mid.h": '#ifdef _ON\n#include "x.h"\n#endif\n', "on.c": '#include "mid.h"\n'}
 DOUBT |= {"off.c": '#include "mid.h"\n', "sure.c": '#include "x.h"\n'}
 
 
@@ -42,7 +42,11 @@ def test_spellings(repo, command):
 def test_msvc_looks_beside_every_file_in_the_chain(repo):
     repo.commit({"src/a.c": "#include <mid.h>\n", "inc/mid.h": '#include "local.h"\n', "src/local.h": ""})
     assert repo.affected("--files", "src/local.h", database(repo, ("src/a.c", "cl /Iinc /c src/a.c"))) == ["src/a.c"]
-    assert repo.affected("--files", "src/local.h", database(repo, ("src/a.c", "gcc -Iinc -c src/a.c"))) == []
+    repo.commit({"other/local.h": ""})
+    assert repo.affected("--files", "src/local.h", database(repo, ("src/a.c", "cl /Iinc /Iother /c src/a.c"))) == [
+        "src/a.c"
+    ]
+    assert repo.affected("--files", "src/local.h", database(repo, ("src/a.c", "gcc -Iinc -Iother -c src/a.c"))) == []
 
 
 def test_forbid_takes_the_candidate_on_the_builds_search_path_for_a_header(repo):
@@ -129,7 +133,7 @@ def doubt(repo, tmp_path):
     (script := tmp_path / "cc").write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/calls\nexec gcc "$@"\n')
     script.chmod(0o755)
     writing = "-MD -MF deps.d -Wp,-MMD,more.d -save-temps -o out.o"
-    units = {"on.c": "-DON", "off.c": "", "sure.c": ""}
+    units = {"on.c": "-D_ON", "off.c": "", "sure.c": ""}
     return database(repo, *((unit, f"{script} {flag} {writing} -c {unit}") for unit, flag in units.items()))
 
 
@@ -143,7 +147,7 @@ def test_exact_asks_about_doubtful_units_only_and_once_and_writes_nothing(repo, 
         assert (rebuild["units"], rebuild["certain"]) == (["on.c", "sure.c"], 2)
     assert sorted(line.split("/")[-1] for line in (tmp_path / "calls").read_text().splitlines()) == ["off.c", "on.c"]
     assert repo.git("status", "--porcelain") == ""
-    repo.commit({"mid.h": '#ifndef ON\n#include "x.h"\n#endif\n'})
+    repo.commit({"mid.h": '#ifndef _ON\n#include "x.h"\n#endif\n'})
     assert repo.affected("--files", "x.h", doubt, "--exact") == ["off.c", "sure.c"]
 
 
@@ -182,7 +186,7 @@ def test_exact_keeps_what_the_compiler_does_not_list(repo):
 def test_exact_with_clang_cl(repo):
     repo.commit(DOUBT)
     option = database(
-        repo, ("on.c", "clang-cl /DON /Foon.obj /c -- on.c"), ("off.c", "clang-cl /Zi /Fooff.obj /c off.c")
+        repo, ("on.c", "clang-cl /D_ON /Foon.obj /c -- on.c"), ("off.c", "clang-cl /Zi /Fooff.obj /c off.c")
     )
     report = repo.report("--files", "x.h", option, "--exact")
     assert (report["rebuild"]["units"], report["blind_spots"], repo.git("status", "-s")) == (["on.c"], [], "")

@@ -132,10 +132,10 @@ def test_odd_file_names(repo, name):
     assert repo.run().out.replace("\n", "").isprintable()
 
 
-def test_case_is_ignored_where_the_checkout_ignores_it(repo):
+def test_a_header_is_found_in_any_letter_case(repo):
     repo.commit({"inc/Widget.h": "", "a.c": "#include <widget.h>\n", "b.c": '#include "Inc\\WIDGET.H"\n'})
     repo.git("config", "core.ignoreCase", "false")
-    assert repo.affected("--files", "inc/Widget.h") == ["b.c"]
+    assert repo.affected("--files", "inc/Widget.h") == ["a.c", "b.c"]  # It may have been written on Windows.
     repo.git("config", "core.ignoreCase", "true")
     assert repo.affected("--files", "inc/Widget.h") == ["a.c", "b.c"]
 

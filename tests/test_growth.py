@@ -5,7 +5,7 @@ from support import POLICY, Link, posix_only
 
 pytestmark = pytest.mark.usefixtures("either_way")
 
-BIG = "x" * 999 + "\n"
+BIG = "int big(int a, int b);   " * 39 + " " * 24 + "\n"  # 1,000 bytes
 LINE = '#include "big.h"\n'
 FILES = {
     "big.h": BIG,
@@ -35,12 +35,12 @@ def test_a_line_is_priced_net_of_what_its_units_already_read(repo):
     report = grow(repo, {"core.h": FILES["core.h"] + LINE})
     assert (report["growth"]["bytes"], report["growth"]["units"]) == (2000 + 3 * len(LINE), 2)
     assert prices(report) == [("core.h", 2, 2000, 2)]
-    assert report["growth"]["text"] == [{"path": "core.h", "bytes": 3 * len(LINE), "units": 3}]
+    assert report["growth"]["text"] == [{"path": "core.h", "seconds": 0, "bytes": 3 * len(LINE), "units": 3}]
     assert [(hop["path"], hop["line"]) for hop in report["findings"][0]["chain"]] == [("a.c", 1), ("core.h", 2)]
 
 
 def test_a_line_names_the_file_further_down_that_is_most_of_its_price(repo):
-    grow(repo, {"thin.h": LINE, "b.c": FILES["b.c"] + '#include "thin.h"\n'})
+    grow(repo, {"thin.h": LINE, "side.h": '#include "thin.h"\n'})
     assert '#include "thin.h" adds 1.0 kB in 1 unit, mostly big.h' in repo.run("HEAD~1").out
 
 
@@ -57,7 +57,7 @@ def test_two_lines_that_bring_one_header_count_once_and_are_both_blamed(repo):
     assert all(line["shared"] for line in report["growth"]["includes"])
 
 
-def test_an_external_header_weighs_nothing_but_counts_its_units(repo):
+def test_an_external_header_has_no_bytes_but_counts_its_units(repo):
     report = grow(repo, {"core.h": "#include <regex>\n"}, "growth: {fail: 2}")
     assert (report["verdict"], prices(report), places(report)) == (
         "fail",
@@ -101,7 +101,7 @@ def test_a_components_total_is_its_own_when_its_first_unit_moves_in(repo):
 
 def test_a_component_has_its_own_share(repo):
     policy = (
-        "components: [{name: one, units: [b.c], growth: {fail: 1000%}}, {name: two, units: [c.c], growth: {fail: 1%}}]"
+        "components: [{name: one, units: [b.c], growth: {fail: 1%}}, {name: two, units: [c.c], growth: {fail: 0%}}]"
     )
     report = grow(repo, {"core.h": LINE}, policy)
     assert [(part["name"], part["growth_bytes"]) for part in report["components"]] == [("one", 1009), ("two", 9)]
@@ -167,8 +167,9 @@ TEXT = "".join(f"int declaration_{n};\n" for n in range(60))
 
 @pytest.mark.parametrize(("extra", "verdict"), [("", "pass"), ("#include <regex>\n", "fail")])
 def test_a_split_that_lightens_the_build_breaks_no_limit_on_units(repo, extra, verdict):
-    repo.commit({POLICY: "growth: {fail: 0}", "all.h": TEXT + BIG, "a.c": '#include "all.h"\n'})
-    repo.commit({"part.h": "int declaration_0;\n" + extra, "a.c": '#include "part.h"\n'})
+    files = {"all.h": TEXT + BIG, "a.h": '#include "all.h"\n', "a.c": '#include "a.h"\n'}
+    repo.commit(files | {POLICY: "growth: {fail: 0}"})
+    repo.commit({"part.h": "int declaration_0;\n" + extra, "a.h": '#include "part.h"\n'})
     report = repo.report("HEAD~1")
     assert (report["growth"]["units"], report["verdict"]) == (1, verdict)
 

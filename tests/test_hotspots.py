@@ -8,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import POLICY, Link, Repo, posix_only
 
+from impact_check.analysis.hotspots import dearest_reach
 from impact_check.analysis.savings import Savings
 from impact_check.check import measure
 from impact_check.request import Request
 
-PADDING = "//" + "x" * 997 + "\n"
+PADDING = "int pad(int a, int b);   " * 39 + " " * 24 + "\n"  # 1,000 bytes
 
 
 def hotspots(repo, *arguments):
@@ -43,7 +44,7 @@ def measured_saving(repo, cut, *arguments):
 def projects(draw):
     """Any includes at all: cycles, repeats, empty and external headers, and units that include units."""
     names = [f"h{n}.h" for n in range(draw(st.integers(2, 8)))] + [f"u{n}.c" for n in range(draw(st.integers(1, 4)))]
-    targets = st.lists(st.sampled_from([*names, "vector"]), max_size=3)
+    targets = st.lists(st.sampled_from([*names, "nowhere"]), max_size=3)
     return {name: (draw(targets), draw(st.sampled_from([0, 1, 2, 7]))) for name in names}
 
 
@@ -65,7 +66,8 @@ def test_every_cut_is_found_and_saves_what_the_check_measures(tmp_path_factory, 
     for name, (targets, _) in project.items():
         for line, target in enumerate(targets, 1):
             lost = read - read_by_units(project, without=(name, line))
-            if freed := sum(len(files.get(file, "")) for _, file in lost):
+            if any(project[file][1] for _, file in lost if file in project):
+                freed = sum(len(files.get(file, "")) for _, file in lost)
                 own_line = len(including(target)) * sum(file == name for _, file in read)
                 expected[name, line] = sum(file == target for _, file in lost), freed + own_line
 
@@ -76,8 +78,10 @@ def test_every_cut_is_found_and_saves_what_the_check_measures(tmp_path_factory, 
 
     # The search may stop early only because its bounds never put a lesser cut before a greater.
     head = measure(Request(directory=str(repo.path))).impact.head
-    savings = Savings(head.graph, head.graph.reach(head.numbers))
-    weights = [savings.weigh(savings.losses(path, [target])) for path, target in savings.largest_first()]
+    savings = Savings(head, dearest_reach(head))
+    weights = [
+        savings.weigh(savings.losses(path, [target])) for path, target in savings.largest_first(lambda path: True)
+    ]
     assert weights == sorted(weights, reverse=True)
 
 
@@ -148,6 +152,7 @@ def test_the_text_says_what_it_assumes_and_what_history_it_lacks(repo, tmp_path)
 @pytest.mark.parametrize(("length", "closed"), [(10_000, False), (2_000, True)])
 def test_long_chains_and_cycles(repo, length, closed):
     files = {f"h{n}.h": including(f"h{(n + 1) % length}.h") for n in range(length if closed else length - 1)}
-    repo.commit({f"h{length - 1}.h": "int end;"} | files | {"a.c": including("h0.h"), "b.c": including("h0.h")})
+    files[f"h{length - 1}.h"] = files.get(f"h{length - 1}.h", "") + "int end;"
+    repo.commit(files | {"a.c": including("h0.h"), "b.c": including("h0.h")})
     assert cuts(repo, "--top", "2") == [("h0.h", "h1.h", 2), ("h1.h", "h2.h", 2)]
     assert repo.run("why", f"h{length - 1}.h", "a.c").out.count("#include") == length

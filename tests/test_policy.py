@@ -92,7 +92,7 @@ def test_overridden_files_leave_the_total_for_their_own(repo, overrides, lines):
         ("rebuild:\n  warn: 1\n  fail: -3", 3, "not a limit"),
         ("rebuild: {fail: 20MB}", 1, "compile time"),
         ("rebuild: {fail: true}", 1, "not a limit"),
-        ("growth: {fail: 10min}", 1, "bytes"),
+        ("growth: {fail: 10km}", 1, "bytes"),
         ("growth: {fail: 0.5}", 1, "Did you mean 0.5%?"),
         ("rebuild: {fail: 300%}", 1, "Did you mean 300 units?"),
         ("rebuild: {warn: 9, fail: 3}", 1, "Swap"),

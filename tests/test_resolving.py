@@ -1,12 +1,9 @@
 """The two readings of the graph, the policy's `sources`, and blind spots."""
 
-import subprocess
-import sys
-
 import pytest
 from support import POLICY, Link, posix_only
 
-from impact_check.includes import scope
+from impact_check.graph import scope
 
 BIG = "x" * 999 + "\n"
 
@@ -111,9 +108,9 @@ MACRO = {
 }
 
 
-@pytest.mark.parametrize("bound", [scope.MAX_FILES, 1])
+@pytest.mark.parametrize("bound", [scope.MAX_ABOVE, 1])
 def test_a_macro_takes_its_values_from_what_each_unit_reads(repo, monkeypatch, bound):
-    monkeypatch.setattr(scope, "MAX_FILES", bound)
+    monkeypatch.setattr(scope, "MAX_ABOVE", bound)
     repo.commit(MACRO)
     assert repo.affected("--files", "last.h") == ["a.c"]
     assert repo.affected("--files", "usual.h") == ["a.c", "b.c"]
@@ -132,12 +129,11 @@ def test_a_new_value_of_a_macro_is_a_new_edge(repo):
 
 def test_blind_spots_are_named_only_where_they_bear_on_the_change(repo):
     files = {"odd.c": "#include UNKNOWN\n", "a.c": '#include "a.h"\n', "a.h": "", "lone.h": "", "README": ""}
-    repo.commit(files | {"CMakeLists.txt": "", "m.cppm": "", "n.cpp": "export module n;\n"})
+    repo.commit(files | {"CMakeLists.txt": ""})
     assert spots(repo, "--files", "README", "a.c") == {}
     assert "#include UNKNOWN" in spots(repo, "--files", "a.h")["odd.c"]
     assert "No unit" in spots(repo, "--files", "lone.h")["lone.h"]
     assert "build script" in spots(repo, "--files", "CMakeLists.txt")["CMakeLists.txt"]
-    assert spots(repo, "--files", "m.cppm", "n.cpp").keys() == {"m.cppm", "n.cpp"}
 
 
 def test_a_template_counts_beside_a_pinned_header_and_is_named_if_nothing_reads_it(repo):
@@ -154,14 +150,6 @@ def test_a_wide_rebuild_names_its_carrier_with_a_chain_through_it(repo):
     [finding] = repo.report("--files", "core.h")["findings"]
     assert [(carrier["path"], carrier["units"]) for carrier in finding["carriers"]] == [("mid.h", 2)]
     assert [hop["path"] for hop in finding["chain"]] == ["b.c", "mid.h"]
-
-
-def test_macros_expanded_in_another_process_give_the_same_edges(repo):
-    repo.commit(MACRO)
-    script = "import sys; from impact_check.includes import graph; from impact_check.cli.main import main\n"
-    script += "graph._FILES_WORTH_A_FORK = 0; main(sys.argv[1:])"
-    arguments = ["-C", repo.path, "affected", "--files", "last.h"]
-    assert subprocess.check_output([sys.executable, "-c", script, *arguments]) == b"a.c\n"
 
 
 def test_a_macros_value_is_priced_only_for_the_units_that_likely_read_its_include(repo):

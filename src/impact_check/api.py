@@ -4,10 +4,15 @@ import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
+from impact_check.analysis.cost import MICROSECONDS
+from impact_check.analysis.rebuild import all_units
 from impact_check.check import measure
 from impact_check.model.change import Selection
 from impact_check.model.errors import CheckError
+from impact_check.model.graph import Graph, Reading
+from impact_check.model.paths import is_external
 from impact_check.model.report import Report
+from impact_check.model.walk import walk
 from impact_check.request import Request
 from impact_check.verdict import check
 
@@ -40,16 +45,30 @@ def affected_units(revision: str | None = None, **options: Unpack[Options]) -> l
 
 
 def include_graph(revision: str | None = None, **options: Unpack[Options]) -> "networkx.DiGraph[str]":
-    """All that the units read at the head, in the likely reading. Nodes have `bytes` and `unit`."""
+    """All that the units read at the head, in the likely reading. Nodes have `seconds`, `bytes` and `unit`."""
     import networkx
 
     found = measure(_request(revision, options)).graph
-    units = {unit: number for number, unit in enumerate(found.units)}
-    includes = found.reach(units).includes
+    reach = found.reach(all_units(found), Reading.LIKELY)
+    paths = sorted(reach.files)
     graph: networkx.DiGraph[str] = networkx.DiGraph()
-    graph.add_nodes_from((path, {"bytes": found.size(path), "unit": path in units}) for path in sorted(includes))
-    graph.add_edges_from((path, target) for path in sorted(includes) for target in includes[path])
+    for path, size, weight in zip(
+        paths, found.files.sizes(list(map(found.files.holder, paths))), _seconds(found, paths), strict=True
+    ):
+        graph.add_node(path, bytes=size, seconds=weight, unit=path in found.numbering.numbers)
+    graph.add_edges_from((path, target) for path in paths for target in reach.includes(path))
     return graph
+
+
+def _seconds(graph: Graph, paths: list[str]) -> list[float]:
+    """The time to parse each file's own text. A library header's is that of all that it reads."""
+    priced = graph.reach(all_units(graph), Reading.PRICED)
+    own = dict(zip(paths, graph.weights(list(map(graph.files.holder, paths))), strict=True))
+    for header in filter(is_external, paths):
+        reader = priced.readers[header][:1]
+        parts = walk([header], lambda node: [to for to, flow in priced.flows(node).items() if flow & reader])  # noqa: B023
+        own[header] = sum(graph.weights(list(parts)))
+    return [weight / MICROSECONDS for weight in own.values()]
 
 
 def _request(revision: str | None, options: Options) -> Request:

@@ -5,10 +5,9 @@ from collections import Counter
 from itertools import islice
 
 from msgspec import structs
-from pyroaring import BitMap
 
-from impact_check.analysis.growth import weigh
-from impact_check.analysis.hotspots import find_cuts, rank_headers
+from impact_check.analysis.cost import MICROSECONDS, tally
+from impact_check.analysis.hotspots import dearest_reach, find_cuts, rank_headers
 from impact_check.analysis.picture import draw_dependents, draw_includes
 from impact_check.analysis.why import why_read, why_read_by
 from impact_check.check import Measurement, measure
@@ -16,20 +15,18 @@ from impact_check.git.history import Commit, recent_commits
 from impact_check.git.named import did_you_mean
 from impact_check.model.errors import CheckError
 from impact_check.model.exploration import Hotspots, Picture, Why
-from impact_check.model.graph import Hop
 from impact_check.model.paths import from_root, is_external
 from impact_check.policy.layout import layout_of
 from impact_check.request import Request
 
 _CANDIDATES = 30
-_SPARE_CUTS = 20  # They are found by the headers that they free, but ranked with their own line's bytes too.
 
 
 def why(request: Request, header: str, unit: str | None, top: int) -> Why:
     found = measure(request)
     header = _find_file(found, request, header)
     if unit is None:
-        answer = why_read(found.graph, found.impact.head.numbers, header, top)
+        answer = why_read(found.graph, header, top)
     else:
         answer = why_read_by(found.graph, _find_file(found, request, unit), header, top)
     # "Nothing reads it" is only as sure as the includes that could be followed.
@@ -39,26 +36,22 @@ def why(request: Request, header: str, unit: str | None, top: int) -> Why:
 
 def hotspots(request: Request, commits: int, top: int) -> Hotspots:
     found = measure(request)
-    graph, numbers = found.graph, found.impact.head.numbers
+    graph = found.graph
     request.progress("History", 0, 1)
     history = recent_commits(found.repository, commits)
     request.progress("Cuts", 0, 1)
-    reach = graph.reach(numbers)
-    total = weigh(graph, reach, BitMap(numbers.values()))
-    is_excluded = layout_of(found.policy).is_excluded
-
-    def line_bytes(hop: Hop) -> int:
-        line = hop.line or 0
-        return sum(map(len, graph.contents(hop.path).splitlines(keepends=True)[line - 1 : line]))
-
-    cuts = islice(find_cuts(graph, reach, total, is_excluded, line_bytes), top + _SPARE_CUTS)
+    reach = dearest_reach(graph)
+    total = tally(graph, reach, graph.weights).of(reach.among) + graph.startup(reach.among)
+    cuts = list(islice(find_cuts(graph, reach, total, layout_of(found.policy).is_excluded), top))
+    found.save()
     return Hotspots(
-        units_total=len(numbers),
-        bytes_total=total,
+        units_total=len(graph.numbering.numbers),
+        seconds_total=total / MICROSECONDS,
+        bytes_total=tally(graph, reach, graph.files.sizes).of(reach.among),
         commits=len(history),
         shallow=found.repository.is_shallow and len(history) < commits,
         headers=rank_headers(graph, reach, _edits(history))[:top],
-        cuts=sorted(cuts, key=lambda cut: (-cut.bytes, cut.include.path, cut.include.line))[:top],
+        cuts=cuts,
         warnings=found.warnings,
     )
 
@@ -66,7 +59,7 @@ def hotspots(request: Request, commits: int, top: int) -> Hotspots:
 def picture(request: Request, name: str, *, reverse: bool, depth: int | None, limit: int) -> Picture:
     found = measure(request)
     draw = draw_dependents if reverse else draw_includes
-    drawn = draw(found.impact.head, _find_file(found, request, name), depth, limit)
+    drawn = draw(found.graph, _find_file(found, request, name), depth, limit)
     return structs.replace(drawn, warnings=found.warnings)
 
 
@@ -88,13 +81,13 @@ def _find_file(found: Measurement, request: Request, name: str) -> str:
     graph, root = found.graph, found.repository.root
     paths = [from_root(root, os.path.join(folder, name)) for folder in (request.directory, root)]
     for path in paths:
-        if path in graph.files or (not path.startswith("../") and os.path.isfile(os.path.join(root, path))):
+        if path in graph.index.records or (not path.startswith("../") and os.path.isfile(os.path.join(root, path))):
             return path
     spelling = name[1:-1] if is_external(name) else name
-    endings = sorted(path for path in graph.files if f"/{path}".endswith(f"/{spelling}"))
+    endings = sorted(path for path in graph.files.listing.ending_in(spelling) if f"/{path}".endswith(f"/{spelling}"))
     if is_external(name) or not endings:
         external = f"<{spelling}>"
-        if graph.dependents([external], found.impact.head.numbers).includers[external]:
+        if graph.dependents([external]).includers(external):
             return external
     if len(endings) == 1:
         return endings[0]
@@ -104,4 +97,6 @@ def _find_file(found: Measurement, request: Request, name: str) -> str:
         raise CheckError("\n".join([question, *endings[:_CANDIDATES], *more]))
     if any(os.path.isdir(os.path.join(root, path)) for path in paths):
         raise CheckError(f"{name} is a folder. Name one file.")
-    raise CheckError(f"There is no file {name} in this repository.{did_you_mean(spelling, sorted(graph.files))}")
+    raise CheckError(
+        f"There is no file {name} in this repository.{did_you_mean(spelling, sorted(graph.index.records))}"
+    )

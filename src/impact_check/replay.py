@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from msgspec import structs
 
 from impact_check.analysis.impact import ChangeImpact
-from impact_check.analysis.rebuild import find_rebuilt, number_units
+from impact_check.analysis.rebuild import find_rebuilt
 from impact_check.git import compare, history, ranges
 from impact_check.git.attributes import marked_vendored
 from impact_check.git.blobs import RepositoryBlobs
 from impact_check.git.repository import Repository
-from impact_check.includes.advice import settling_folders
-from impact_check.includes.graph import build_graph
-from impact_check.includes.scanner import Scanner
-from impact_check.model.change import Selection, Snapshot, no_progress
+from impact_check.graph.settling import settling_folders
+from impact_check.graph.sides import sides_of
+from impact_check.model.change import Comparison, Selection, Snapshot, no_progress
+from impact_check.model.impact import Detail
 from impact_check.model.sources import Layout
 from impact_check.policy import draft
 from impact_check.policy.globs import Globs
@@ -21,6 +21,7 @@ from impact_check.policy.layout import layout_of
 from impact_check.policy.schema import Policy, Rules, Sources
 from impact_check.policy.vendored import Clues, folders_to_exclude
 from impact_check.request import Request, open_cache
+from impact_check.scan.scanner import Scanner
 
 
 def draft_policy(repository: Repository, request: Request, commits: int) -> draft.Draft:
@@ -30,14 +31,15 @@ def draft_policy(repository: Repository, request: Request, commits: int) -> draf
     clues = Clues(lambda paths: now.blobs.read({path: files[path] for path in paths}), marked_vendored(repository))
     exclude = folders_to_exclude(files, clues)
     sources = Sources(exclude=Globs(exclude) if exclude else None)
-    graph = build_graph(Snapshot(now.head.files, now.head.links), scanner, _layout(sources), None)
-    include_dirs, doubtful_dirs = settling_folders(graph.tree, graph.implied)
+    tracked = Snapshot(now.head.files, now.head.links)
+    graph = sides_of(Comparison(tracked, tracked, [], [], now.blobs), scanner, _layout(sources), None).head
+    include_dirs, doubtful_dirs = settling_folders(graph)
 
     # Old versions of a clean file are not the file on disk, so git's word for it no longer holds.
     scanner.blobs = RepositoryBlobs(repository)
     layout = _layout(structs.replace(sources, include_dirs=include_dirs))
     samples = list(_samples(repository, history.recent_commits(repository, commits)[::-1], scanner, layout))
-    scanner.save(now.head.files.values())
+    scanner.save(now.head.files.values)
     return draft.Draft(samples, draft.fit_limits(samples), exclude, include_dirs, doubtful_dirs)
 
 
@@ -51,13 +53,12 @@ def _samples(
     if not commits:
         return
     steps = history.replay(repository, commits)
-    base = build_graph(next(steps)[0], scanner, layout, None)
+    first = next(steps)[0]
+    sides = sides_of(Comparison(first, first, [], [], scanner.blobs), scanner, layout, None)
     progress, scanner.progress = scanner.progress, no_progress  # One bar, for the commits.
     for done, (commit, (snapshot, changes)) in enumerate(zip(commits, steps, strict=True), 1):
-        head = base.updated(snapshot, [path for change in changes for path in change.paths])
-        sides = number_units(base, head, changes)
-        impact = ChangeImpact(*sides, find_rebuilt(*sides, changes, layout.rebuilds_all))
-        share = 100 * len(impact.rebuild.units) / max(len(head.units), 1)
-        yield draft.Sample(commit.id, commit.subject, share, impact.growth().percent)
+        sides = sides.next(snapshot, changes)
+        impact = ChangeImpact(sides, find_rebuilt(sides, layout.rebuilds_all))
+        share = 100 * len(impact.rebuild.units) / max(len(impact.units), 1)
+        yield draft.Sample(commit.id, commit.subject, share, impact.spreading(detail=Detail.PERCENT).percent)
         progress("Replaying commits", done, len(commits))
-        base = head

@@ -6,6 +6,7 @@ from itertools import chain
 
 from msgspec import structs
 
+from impact_check.analysis.unpriced import find_unpriced
 from impact_check.check import Measurement, measure
 from impact_check.git.trailers import after_waivers, waivers_in
 from impact_check.model.report import ChangedFile, Finding, Rebuild, Report, WaiverKind
@@ -37,7 +38,9 @@ def conclude(measurement: Measurement, request: Request) -> Report:
         standing = _not_covered(unexcused, trailers, measurement, request, today)
     places = set(map(_place, standing))
     waived = waive(policy, [finding for finding in findings if _place(finding) not in places], offers)
-    return _report(measurement, [*standing, *waived], warnings)
+    report = _report(measurement, [*standing, *waived], warnings)
+    measurement.save()
+    return report
 
 
 def _not_covered(
@@ -80,7 +83,7 @@ def _report(measurement: Measurement, findings: list[Finding], warnings: list[st
         changes=[ChangedFile(c.path, c.status, len(some), c.old_path) for c, some in rebuilt.by_change.items()],
         components=list(summarise_components(policy, impact)),
         findings=findings,
-        blind_spots=sorted([*measurement.blind_spots, *impact.unpriced()]),
+        blind_spots=sorted([*measurement.blind_spots, *find_unpriced(impact)]),
         warnings=warnings,
         policy=policy.name,
         waive_by=policy.rules.waive_by,

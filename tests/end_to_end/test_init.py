@@ -4,7 +4,11 @@ from support import POLICY
 
 def test_limits_stop_about_one_commit_in_fifty(repo):
     repo.commit(
-        {"core.h": "", "big.h": "x" * 5000, **{f"u{n}.c": '#include "core.h"\n' + "y" * 2000 for n in range(5)}}
+        {
+            "core.h": "",
+            "big.h": "int big(int);\n" * 5000,
+            **{f"u{n}.c": '#include "core.h"\n' + "y" * 2000 for n in range(5)},
+        }
     )
     for n in range(50):
         change = (

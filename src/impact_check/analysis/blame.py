@@ -1,61 +1,76 @@
 """The price of each added include. A line bears all that it brings, even if another line brings it too."""
 
 from collections import Counter
+from collections.abc import Container
 from functools import cache
 
-from pyroaring import BitMap, FrozenBitMap
+from pyroaring import BitMap
 
+from impact_check.analysis.cost import MICROSECONDS, Tally
 from impact_check.analysis.gains import CHAINS, Gains
-from impact_check.model.graph import Graph
+from impact_check.model.graph import Reading
 from impact_check.model.impact import Blame
+from impact_check.model.paths import is_external, is_internal
 
 # The lines inside a newly read library are all new to its units. Pricing each would cost their square,
 # and the line that brings the library in already bears the whole.
 _INNER_LINES = 100
+_DETAILED = 20  # lines that name what most of their price is
 
 
-def blame(gains: Gains, head: Graph, units: BitMap) -> list[Blame]:
-    frozen = cache(lambda file: FrozenBitMap(gains.new_text[file]))
-
-    def below(target: str) -> dict[str, int]:
-        files = gains.below(target, gains.gained)
-        return dict(zip(files, head.sizes(files), strict=True))
-
-    def mostly(target: str, readers: BitMap, cost: int) -> str | None:
-        costs = {file: size * readers.intersection_cardinality(frozen(file)) for file, size in below(target).items()}
-        return next((file for file in costs if 2 * costs[file] > cost and file != target), None)
+def blame(gains: Gains, among: BitMap, changed: Container[str], *, chains: bool = True) -> list[Blame]:
+    """The added includes that bring something to the compilations, dearest first."""
+    graph = gains.new.graph
 
     @cache
-    def load(target: str) -> Counter[FrozenBitMap]:
-        """The bytes below a header, by the units that they are new to."""
-        sizes = Counter[FrozenBitMap]()
-        for file, size in below(target).items():
-            sizes[frozen(file)] += size
-        return sizes
+    def below(target: str) -> list[str]:
+        """The texts that a header brings to any new reader."""
+        files = dict.fromkeys(map(graph.files.holder, gains.below(target, gains.nodes)))
+        return [file for file in files if file in gains.texts]
 
-    edges = list(gains.gaining_edges(units))
+    @cache
+    def load(target: str) -> tuple[Tally, Tally]:
+        files = below(target)
+        readers = [gains.texts[file] for file in files]
+        return Tally(zip(readers, graph.weights(files), strict=True)), Tally(
+            zip(readers, graph.files.sizes(files), strict=True)
+        )
+
+    def mostly(target: str, readers: BitMap, cost: int) -> str | None:
+        files = [file for file in below(target) if file != target and not is_internal(file)]
+        for file, weight in zip(files, graph.weights(files), strict=True) if not is_external(target) else ():
+            own = load(file)[0].of(readers) if is_external(file) else weight * len(readers & gains.texts[file])
+            if 2 * own > cost:
+                return file
+        return None
+
     claims = Counter[str]()
     outer, inner = list[tuple[str, str, BitMap]](), list[tuple[str, str, BitMap]]()
-    for path, target, readers in edges:
+    for path, target, gaining in gains.gaining_edges:
+        readers = gaining & among
+        if gains.readers_before(path).intersect(readers):
+            outer.append((path, target, readers))
+        elif readers and path in changed:
+            inner.append((path, target, readers))
+        else:
+            continue
         claims[target] += len(readers)
-        (outer if gains.readers_before(path).intersect(readers) else inner).append((path, target, readers))
-    inner.sort(key=lambda edge: -head.size(edge[1]) * len(edge[2]))
+    sizes = graph.files.sizes([target for _, target, _ in inner])
+    largest = sorted(range(len(inner)), key=lambda at: -sizes[at] * len(inner[at][2]))[:_INNER_LINES]
 
     priced = [
-        (
-            sum(size * readers.intersection_cardinality(some) for some, size in load(target).items()),
-            path,
-            target,
-            readers,
-        )
-        for path, target, readers in outer + inner[:_INNER_LINES]
+        (load(target)[0].of(readers), load(target)[1].of(readers), path, target, readers)
+        for path, target, readers in [*outer, *(inner[at] for at in largest)]
     ]
-    priced.sort(key=lambda line: (-line[0], -len(line[3]), line[1:3]))
+    priced.sort(key=lambda line: (-line[0], -line[1], -len(line[4]), line[2:4]))
     blames = []
-    for rank, (cost, path, target, readers) in enumerate(priced):
-        hop = gains.hop(path, target)
-        chain = (*head.chain(head.units[readers.min()], path, likely=True), hop) if rank < CHAINS else ()
-        shared = claims[target] > gains.gained[target].intersection_cardinality(units)
-        heaviest = mostly(target, readers, cost) if rank < CHAINS else None
-        blames.append(Blame(hop, cost, len(readers), shared, chain, heaviest))
+    for rank, (cost, size, path, target, readers) in enumerate(priced):
+        hop, example = gains.hop(path, target), readers.min()
+        chain = (
+            (*graph.chain(gains.unit(example), path, Reading.PRICED, example), hop) if chains and rank < CHAINS else ()
+        )
+        shared = claims[target] > gains.nodes[target].intersection_cardinality(among)
+        heaviest = mostly(target, readers, cost) if rank < _DETAILED and cost else None
+        units = len(graph.numbering.units_of(readers))
+        blames.append(Blame(hop, cost / MICROSECONDS, size, units, shared, chain, heaviest))
     return blames

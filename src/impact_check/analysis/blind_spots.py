@@ -3,54 +3,66 @@
 import re
 from collections.abc import Iterator
 
-from impact_check.analysis.rebuild import Rebuilt, Side
+from impact_check.analysis.rebuild import Rebuilt
 from impact_check.model.change import BlindSpot, Change
-from impact_check.model.paths import MODULE_SUFFIXES, is_header, is_source, name_of
+from impact_check.model.graph import Graph
+from impact_check.model.paths import is_header, is_source, name_of
 from impact_check.model.sources import Layout
 
-_BUILD_SCRIPT = re.compile(
-    r"CMakeLists\.txt|CMakePresets\.json|(GNUm|M|m)akefile(\..*)?|Kbuild(\..*)?|Kconfig(\..*)?|meson\.build"
-    r"|meson_options\.txt|meson\.options|(BUILD|WORKSPACE|MODULE)(\.bazel)?|\.bazelrc|BUCK|TARGETS|SConstruct"
-    r"|SConscript|wscript|configure(\.ac|\.in)?|Android\.bp|xmake\.lua|premake\d\.lua|Jamfile(\..*)?|Jamroot"
-    r"|.*\.(cmake|mk|bzl|gni?|gypi?|ninja|pro|pri|vcxproj|props|pbxproj)"
+_SETS_FLAGS = re.compile(
+    r"""
+    (?: .*/ )? (?:
+      # Build scripts, and their toolchain files
+        CMakeLists\.txt | CMake(User)?Presets\.json | (GNUm|M|m)akefile(\..*)? | Kbuild(\..*)? | meson\.build
+      | meson_options\.txt | meson\.options | (BUILD|WORKSPACE|MODULE)(\.bazel)? | [^/]*\.bazelrc | BUCK | TARGETS
+      | \.buckconfig | SConstruct | SConscript | wscript | configure(\.ac|\.in)? | Android\.bp | xmake\.lua
+      | premake\d\.lua | Jamfile(\..*)? | Jamroot | build\.zig | compile_flags\.txt | \.cproject
+      | [^/]* \. (cmake|mk|mak|bzl|gni?|gypi?|ninja|pro|pri|qbs)
+      | [^/]* \. (vcxproj|props|targets|pbxproj|xcconfig|rsp|specs|ewp|uvprojx)
+      | [^/]* (cross|native|toolchain) [^/]* \. (ini|txt) | cross (-?files)? / [^/]+ \. (ini|txt)
+      # Configuration that becomes a header: Kconfig's, and Zephyr's device trees
+      | Kconfig(\..*)? | Config\.in | \.config | [^/]*defconfig | sdkconfig(\..*)? | (prj|overlay|sysbuild)[^/]*\.conf
+      | boards/[^/]+\.conf | configs/[^/]+\.config | [^/]*\.overlay | mbed_(app|lib)\.json5?
+      # Package manifests
+      | conanfile\.(txt|py) | vcpkg(-configuration)?\.json | platformio\.ini | west\.ya?ml | idf_component\.yml
+      | [^/]*\.wrap
+    )
+    """,
+    re.VERBOSE,
 )
-_GENERATOR_INPUTS = (".l", ".lex", ".td", ".def", ".rl", ".re", ".idl", ".gperf", ".qrc", ".asn1", ".pyx")
-_C_SOURCE = (".c", ".S")
+_GENERATOR_INPUTS = (".td", ".def", ".rl", ".re", ".idl", ".gperf", ".qrc", ".asn1", ".pyx")
+_ASSEMBLY = (".asm", ".s", ".nasm", ".mac")
 
 
-def find_blind_spots(base: Side, head: Side, rebuilt: Rebuilt, layout: Layout) -> list[BlindSpot]:
-    spots = [spot for change in rebuilt.by_change for spot in _of_change(change, base, head, rebuilt, layout)]
-    changed = {change.path for change in rebuilt.by_change}
+def find_blind_spots(head: Graph, rebuilt: Rebuilt, layout: Layout) -> list[BlindSpot]:
+    """The changed files whose effect cannot be followed, and the includes that could hide an effect."""
+    spots = [spot for change in rebuilt.by_change for spot in _of_change(change, head, rebuilt, layout)]
+    changed, numbers = {change.path for change in rebuilt.by_change}, head.numbering.numbers
     # An include with no known value could name any changed header, unless its file is rebuilt anyway.
-    if any(is_header(path) or (path in head.graph.files and path not in head.numbers) for path in changed):
-        _, walk = rebuilt.walks[0]
-        return spots + [s for s in head.graph.unevaluated() if s.path in changed or s.path not in walk.files]
-    return spots + [spot for spot in head.graph.unevaluated() if spot.path in changed]
+    _, walk = rebuilt.walks[0]
+    if any(is_header(path) or (walk.includers(path) and path not in numbers) for path in changed):
+        return spots + [spot for spot in head.unevaluated() if spot.path in changed or spot.path not in walk.files]
+    return spots + [spot for spot in head.unevaluated() if spot.path in changed]
 
 
-def _of_change(change: Change, base: Side, head: Side, rebuilt: Rebuilt, layout: Layout) -> Iterator[BlindSpot]:
-    path, graph = change.path, head.graph
-    if layout.is_excluded(path) or layout.rebuilds_all(path):
+def _of_change(change: Change, head: Graph, rebuilt: Rebuilt, layout: Layout) -> Iterator[BlindSpot]:
+    path = change.path
+    if layout.is_excluded(path) or layout.rebuilds_all(path) or rebuilt.by_change[change]:
         return
-    if not any(walk.reading[name] for _, walk in rebuilt.walks for name in change.paths):
-        if _BUILD_SCRIPT.fullmatch(name_of(path)):
-            yield BlindSpot(path, "A build script changed: new flags could rebuild any unit.", "script")
-        elif any(is_header(name) or is_source(name) for name in graph.products(path)):
-            advice = "If it is made under another name, say so in sources.generated."
-            yield BlindSpot(path, f"No unit is seen to read what is made from this file. {advice}", "template")
-        elif path.endswith(_GENERATOR_INPUTS):
-            yield BlindSpot(path, "If the build makes code from this file, say so in sources.generated.", "input")
-        elif is_header(path) and change.status != "deleted":
-            yield BlindSpot(path, "No unit is seen to read this header.", "unread")
-        elif layout.is_unit(path) and change.status != "deleted" and path in graph.files:
-            yield BlindSpot(path, "The compile database does not list this source, so it is not counted.", "unlisted")
-    if path.endswith(MODULE_SUFFIXES) or (
-        path in head.numbers and not path.endswith(_C_SOURCE) and graph.exports_module(path)
-    ):
-        yield BlindSpot(path, "A module interface changed: the units that import it are not counted.", "module")
-    if undecided := graph.undecided(path):
-        old = {hop.text for hop in base.graph.undecided(change.old_path or path)}
-        for hop in undecided:
-            if hop.text not in old:
-                advice = "its growth is not priced. Set sources.include_dirs."
-                yield BlindSpot(path, f"Line {hop.line}: {hop.text} could be several files, so {advice}", "ambiguous")
+    if any(walk.units(name) for _, walk in rebuilt.walks for name in change.paths):
+        return
+    if _SETS_FLAGS.fullmatch(path):
+        yield BlindSpot(path, "A build script or setting changed: new flags could rebuild any unit.", "script")
+    elif any(is_header(name) or is_source(name) for name in head.files.products(path)):
+        advice = "If it is made under another name, say so in sources.generated."
+        yield BlindSpot(path, f"No unit is seen to read what is made from this file. {advice}", "template")
+    elif name_of(path).endswith(_GENERATOR_INPUTS):
+        yield BlindSpot(path, "If the build makes code from this file, say so in sources.generated.", "input")
+    elif change.status == "deleted":
+        return
+    elif is_header(path):
+        yield BlindSpot(path, "No unit is seen to read this header.", "unread")
+    elif layout.is_unit(path) and head.files.is_tracked(path):
+        yield BlindSpot(path, "The compile database does not list this source, so it is not counted.", "unlisted")
+    elif path.lower().endswith(_ASSEMBLY):
+        yield BlindSpot(path, "If an assembler reads this file, list it or its includer in sources.units.", "assembly")

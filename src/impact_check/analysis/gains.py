@@ -1,84 +1,95 @@
-"""What some roots read at the head that they did not at the base, and which added includes bring it."""
+"""What some compilations read on one side of a change and not on the other, and which includes bring it."""
 
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Collection, Container, Iterator, Mapping
 from functools import cached_property
 
+from msgspec import Struct
 from pyroaring import BitMap
 
-from impact_check.model.graph import Graph, Hop, Reach
+from impact_check.analysis.cost import text_readers
+from impact_check.analysis.rebuild import new_names
+from impact_check.model.graph import Graph, Hop, Reach, Reading, Sides
 from impact_check.model.walk import walk
 
 CHAINS = 100  # Only the first lines of a list get an example chain, since each costs a search.
 
 
+class Side(Struct, frozen=True):
+    graph: Graph
+    reach: Reach
+
+
 class Gains:
+    """What the new side reads and the old one does not. Files bear the new side's names."""
+
     def __init__(
-        self, base: Graph, head: Graph, old_roots: Mapping[str, int], roots: Mapping[str, int], renamed: dict[str, str]
+        self, old: Side, new: Side, renamed: Mapping[str, str], rewired: Collection[str], reading: Reading
     ) -> None:
-        """A root that is on both sides has the same number on both."""
-        self._base, self._head, self._renamed = base, head, renamed
-        self._old_names = {new: old for old, new in renamed.items()}
-        self._linked = {name: names for names in head.linked() for name in names}
-        self._hops: dict[str, dict[str, Hop]] = {}
-        self.after: Reach = head.reach(roots)
-        same = old_roots == roots and head.covers(base) and base.covers(head)
-        self.before: Reach = self.after if same else base.reach(old_roots)
+        self.old, self.new, self.reading = old, new, reading
+        self._renamed, self._rewired = renamed, rewired
+        self._old_names = {new_name: old_name for old_name, new_name in renamed.items()}
+
+    @classmethod
+    def of(cls, sides: Sides, units: BitMap, reading: Reading) -> "Gains":
+        before, after = sides.reach(units, reading)
+        return cls(Side(sides.base, before), Side(sides.head, after), new_names(sides.changes), sides.rewired, reading)
+
+    def reversed(self) -> "Gains":
+        """What is lost."""
+        return Gains(self.new, self.old, self._old_names, self._rewired, self.reading)
 
     def old_name(self, path: str) -> str:
         return self._old_names.get(path, path)
 
-    def names(self, path: str) -> Sequence[str]:
-        """The file that holds the text, and then the links to it."""
-        return self._linked.get(path, (path,))
-
     def readers_before(self, path: str) -> BitMap:
-        """Of a file as the head names it."""
-        return self.before.readers[self.old_name(path)]
+        return self.old.reach.readers[self.old_name(path)]
 
     @cached_property
-    def unlike(self) -> set[str]:
-        """At least the included files that have other readers now. The sides share the bitmaps of most others."""
-        before, after = self.before.readers, self.after.readers
-        return {path for path, some in after.items() if before.get(path) is not some} | (before.keys() - after.keys())
+    def nodes(self) -> dict[str, BitMap]:
+        """Each included node that has new readers, and those readers."""
+        before, after = self.old.reach.readers, self.new.reach.readers
+        unlike = [node for node, some in after.items() if before.get(node) is not some]
+        nodes = sorted({*unlike, *(after.keys() & self._old_names.keys())})
+        return {node: readers for node in nodes if (readers := after[node] - self.readers_before(node))}
 
     @cached_property
-    def gained(self) -> dict[str, BitMap]:
-        """Each included file that has new readers, and those readers."""
-        if self.before is self.after:
-            return {}
-        paths = filter(self.after.readers.__contains__, sorted(self.unlike.union(self._old_names)))
-        pairs = ((path, self.after.readers[path] - self.readers_before(path)) for path in paths)
-        return {path: readers for path, readers in pairs if readers}
-
-    @cached_property
-    def new_text(self) -> dict[str, BitMap]:
-        """The same, without the readers that had the file under another name."""
-        return self.gained | {
-            path: self.gained[path].difference(*map(self.readers_before, self._linked[path]))
-            for path in self.gained.keys() & self._linked.keys()
+    def texts(self) -> dict[str, BitMap]:
+        """The same for the text of each file, under whichever name it is read."""
+        old, new = self.old, self.new
+        if not new.graph.files.links() and not old.graph.files.links():
+            return self.nodes
+        linked = new.graph.files.links().keys() | old.graph.files.links().keys()
+        gained = {
+            path: text_readers(new.reach, new.graph.files, path)
+            - text_readers(old.reach, old.graph.files, self.old_name(path))
+            for path in sorted({*self.nodes, *linked, *self._rewired})
         }
+        return {path: readers for path, readers in gained.items() if readers}
 
-    def added_edges(self) -> Iterator[tuple[str, str]]:
-        if self.before is self.after:
-            return
-        for path in sorted(filter(self.after.includes.__contains__, self._head.rewired(self._base))):
-            old = self.before.includes.get(self.old_name(path)) or self._base.targets(self.old_name(path))
-            had = {self._renamed.get(target, target) for target in old}
-            yield from ((path, target) for target in dict.fromkeys(self.after.includes[path]) if target not in had)
+    def added_edges(self) -> Iterator[tuple[str, str, BitMap]]:
+        """Each includer and target, with the compilations that go that way now and for which there was no such edge."""
+        for path in sorted(self._rewired):
+            if flows := self.new.reach.flows(path):
+                for edge in self.old.graph.edges(self.old_name(path), self.reading):
+                    if (target := self._renamed.get(edge.target, edge.target)) in flows:
+                        flows[target] = BitMap() if edge.holds_for is None else flows[target] - edge.holds_for
+                yield from ((path, target, flow) for target, flow in flows.items() if flow)
 
-    def gaining_edges(self, among: BitMap) -> Iterator[tuple[str, str, BitMap]]:
-        """Each added include whose target is new to some of the roots that read it, and those roots."""
-        for path, target in self.added_edges():
-            if target in self.gained and (roots := self.gained[target] & self.after.readers[path] & among):
-                yield path, target, roots
+    @cached_property
+    def gaining_edges(self) -> list[tuple[str, str, BitMap]]:
+        """The added edges whose target is new to some of their compilations, and those compilations."""
+        edges = self.added_edges() if self.nodes else ()
+        return [(p, t, some) for p, t, flow in edges if t in self.nodes and (some := flow & self.nodes[t])]
 
     def below(self, target: str, within: Container[str]) -> list[str]:
-        """The file, and what it brings with it."""
-        return list(walk([target], lambda file: filter(within.__contains__, self.after.includes[file])))
+        """The node, and what it brings with it."""
+        return list(walk([target], lambda node: filter(within.__contains__, self.new.reach.flows(node))))
 
     def hop(self, path: str, target: str) -> Hop:
-        if path not in self._hops:
-            self._hops[path] = {hop.target: hop for hop in reversed(self._head.hops(path, likely=True))}
-        if hop := self._hops[path].get(target):
-            return hop
-        return next(iter(self._head.chain(path, target, likely=True)), Hop(path, target))
+        """The line of an edge."""
+        return next(iter(self.new.graph.hops(path, self.reading, target)), Hop(path, target))
+
+    def unit(self, compilation: int) -> str:
+        """The new side's name for a compilation's unit."""
+        unit = self.new.reach.numbering.unit_of(compilation)
+        return unit if unit in self.new.reach.numbering.numbers else self._renamed.get(unit, unit)

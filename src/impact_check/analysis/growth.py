@@ -1,108 +1,135 @@
-"""What a change adds to every later build."""
+"""What a change adds to every later build: the head's cost less the base's, over the units that both have."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
-from operator import mul
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
 
+from msgspec import Struct, structs
 from pyroaring import BitMap
 
 from impact_check.analysis.blame import blame
+from impact_check.analysis.cost import MICROSECONDS, Tally, alternatives, text_readers
 from impact_check.analysis.gains import Gains
-from impact_check.analysis.rebuild import Side, new_names
-from impact_check.model.change import Change
-from impact_check.model.graph import Graph, Reach, Readers
-from impact_check.model.impact import Growth, OwnText
-from impact_check.model.paths import Matcher
+from impact_check.model.graph import Graph, Reading, Sides
+from impact_check.model.impact import Blame, Growth, OwnText
+from impact_check.model.paths import is_internal
+
+Measure = Callable[[Graph, Collection[str]], Sequence[int]]
+
+
+class _Edit(Struct, frozen=True):
+    """A changed file, for the compilations that read it on both sides."""
+
+    path: str
+    readers: BitMap
+    microseconds: int  # more than before
+    bytes: int
 
 
 class GrowthMeter:
     """Only units that are rebuilt can grow, so only they are followed."""
 
-    def __init__(self, base: Side, head: Side, rebuilt: BitMap, changes: Sequence[Change]) -> None:
-        self._base, self._head, renamed = base, head, new_names(changes)
-        self._edited = {path for change in changes for path in (change.path, *head.graph.aliases(change.path))}
-        self._touched = {path for change in changes for path in change.paths}
-        self._touched.update(
-            [link for side in (base, head) for path in self._touched for link in side.graph.aliases(path)]
+    def __init__(self, sides: Sides, units: BitMap) -> None:
+        self.sides = sides
+        self.gains = Gains.of(sides, units, Reading.PRICED)
+        self._losses = self.gains.reversed()
+
+    def totals(self, units: BitMap | None) -> tuple[Growth, BitMap]:
+        """The growth of some units, or of all, on the dearest platform; and their compilations on that platform.
+
+        It has no percentage and no lines. Where no platform grows, it is that which gets lightest.
+        """
+        numbering = self.sides.head.numbering
+        chosen = self.gains.new.reach.among if units is None else numbering.compilations_of(units)
+        options = [(name, chosen & some) for name, some in alternatives(self.sides.head)]
+        figures = [(self._cost.of(some), self._bytes.of(some), len(self._gainers & some)) for _, some in options]
+        dearest = max(figures)
+        if dearest[0] <= 0 and dearest[1] <= 0 and not dearest[2]:
+            dearest = min(figures)
+        (platform, among), (cost, size, _) = options[figures.index(dearest)], dearest
+        gainers = numbering.units_of(self._gainers & among)
+        # Splitting a header gives its readers one more, and may well leave them better off.
+        limited = gainers if size > 0 else numbering.units_of(self._gainers_of_old_files & among)
+        growth = Growth(
+            seconds=cost / MICROSECONDS,
+            platform=platform if len(set(figures)) > 1 else None,
+            bytes=size,
+            units=len(gainers),
+            limited_units=len(limited),
         )
-        count = len(head.numbers)
-        self._old_roots = {unit: n for unit, n in base.numbers.items() if n >= count or n in rebuilt}
-        self._roots = {head.graph.units[number]: number for number in rebuilt}
-        self._lasting = rebuilt & BitMap(self._old_roots.values())
-        self._gains = Gains(base.graph, head.graph, self._old_roots, self._roots, renamed)
-        self.reach = self._gains.after
+        return growth, among
 
-    def measure(self, part: Matcher | None) -> Growth:
-        members = self._head.matching(part)
-        units = self._lasting & BitMap(members.values()) if part else self._lasting
-        gains, base, head = self._gains, self._base.graph, self._head.graph
-        text = self._own_text(units)
-        if gains.before is gains.after:
-            grown = sum(file.bytes for file in text)
-        else:
-            files = gains.unlike | self._touched
-            grown = weigh(head, gains.after, units, files) - weigh(base, gains.before, units, files)
-        gainers = BitMap.union(BitMap(), *gains.new_text.values()) & units
-        spared = BitMap()
-        if grown <= 0:  # Splitting a header gives its readers one more, and may well leave them better off.
-            older = (some for path, some in gains.new_text.items() if path in base.files or path not in head.files)
-            spared = gainers.difference(BitMap(), *older)
-        total = self._base_weight(part, members, grown) if grown else 0
-        share = 100 * grown / total if total else 100.0 * bool(grown)
-        return Growth(
-            grown, share, len(gainers), blame(gains, head, units) if gainers else [], text, len(gainers - spared)
+    def explained(self, growth: Growth, among: BitMap) -> Growth:
+        """The growth of some compilations, with the lines and files that make it up."""
+        changed = {path for change in self.sides.changes for path in change.paths}
+        added = blame(self.gains, among, changed)
+        return structs.replace(
+            growth,
+            includes=[structs.replace(line, include=self.sides.cause(line.include)) for line in added],
+            removed=list(map(_as_saving, blame(self._losses, among, (), chains=False))),
+            text=self._own_text(among),
+            unpriced=self.unpriced(among),
         )
 
-    def _own_text(self, units: BitMap) -> list[OwnText]:
-        gains, base, head = self._gains, self._base.graph, self._head.graph
-        found, counted = [], defaultdict[str, BitMap](BitMap)
-        for path in sorted(self._edited, key=lambda path: (head.is_link(path), path)):
-            longer, file = head.size(path) - base.size(gains.old_name(path)), gains.names(path)[0]
-            if longer and (readers := gains.after.readers[path] & gains.readers_before(path) & units - counted[file]):
-                counted[file] |= readers
-                found.append(OwnText(path, longer * len(readers), len(readers)))
-        return sorted(found, key=lambda file: (-abs(file.bytes), file.path))
+    def unpriced(self, among: BitMap) -> list[str]:
+        """The headers that the compilations gain, and that have no known weight."""
+        head = self.sides.head
+        outside = (node for node in self.gains.nodes if node not in head.files or head.files.is_untracked(node))
+        return [node for node in outside if self.gains.nodes[node].intersect(among) and head.doubts(node).is_unpriced]
 
-    def _base_weight(self, part: Matcher | None, members: Mapping[str, int], grown: int) -> int:
-        """The bytes that all units read at the base. It is the one figure that needs the whole graph."""
-        base, head, gains = self._base, self._head, self._gains
-        old_members = base.matching(part)
+    @cached_property
+    def _cost(self) -> Tally:
+        return self._tally(lambda graph, paths: graph.weights(paths), [edit.microseconds for edit in self._edits])
 
-        def name(chosen: Mapping[str, int]) -> str:
-            return "\0".join(["weight of", *chosen] if part else ["weight"])
+    @cached_property
+    def _bytes(self) -> Tally:
+        return self._tally(lambda graph, paths: graph.files.sizes(paths), [edit.bytes for edit in self._edits])
 
-        def followed(side: Side, reach: Reach, chosen: Mapping[str, int]) -> int:
-            roots = reach.readers.roots
-            return weigh(side.graph, reach, BitMap(map(roots.__getitem__, roots.keys() & chosen.keys())))
+    def _tally(self, measure: Measure, edited: list[int]) -> Tally:
+        gained, lost = self.gains.texts, self._losses.texts
+        return Tally(
+            [
+                *zip(gained.values(), measure(self.sides.head, gained), strict=True),
+                *zip(lost.values(), (-amount for amount in measure(self.sides.base, lost)), strict=True),
+                *zip((edit.readers for edit in self._edits), edited, strict=True),
+            ]
+        )
 
-        def from_scratch() -> int:
-            rest = {unit: n for unit, n in old_members.items() if unit not in self._old_roots}
-            return followed(base, gains.before, old_members) + followed(base, base.graph.reach(rest), rest)
+    @cached_property
+    def _edits(self) -> list[_Edit]:
+        old, new, lasting = self.gains.old, self.gains.new, {}
+        for change in self.sides.changes:
+            was = text_readers(old.reach, old.graph.files, change.old_path or change.path)
+            if readers := was and was & text_readers(new.reach, new.graph.files, change.path):
+                lasting[change.path] = readers
+        paths, old_paths = list(lasting), list(map(self.gains.old_name, lasting))
+        weights = zip(new.graph.weights(paths), old.graph.weights(old_paths), strict=True)
+        sizes = zip(new.graph.files.sizes(paths), old.graph.files.sizes(old_paths), strict=True)
+        return [
+            _Edit(path, lasting[path], weight[0] - weight[1], size[0] - size[1])
+            for path, weight, size in zip(paths, weights, sizes, strict=True)
+        ]
 
-        def carried() -> int:
-            if self._old_roots == self._roots:
-                return total + grown
-            return total - followed(base, gains.before, old_members) + followed(head, gains.after, members)
+    @cached_property
+    def _gainers(self) -> BitMap:
+        """The compilations that gain a header."""
+        return BitMap.union(
+            BitMap(), BitMap(), *(some for node, some in self.gains.texts.items() if not is_internal(node))
+        )
 
-        total = base.graph.remembered(name(old_members), from_scratch)
-        if head.graph.expands_like(base.graph):
-            head.graph.remembered(name(members), carried)  # Today's head is tomorrow's base.
-        return total
+    @cached_property
+    def _gainers_of_old_files(self) -> BitMap:
+        created = {change.path for change in self.sides.changes if change.status == "added"}
+        older = (some for node, some in self.gains.texts.items() if node not in created and not is_internal(node))
+        return BitMap.union(BitMap(), *older)
+
+    def _own_text(self, among: BitMap) -> list[OwnText]:
+        found = []
+        for edit in self._edits:
+            if (edit.microseconds or edit.bytes) and (readers := edit.readers & among):
+                units, times = len(self.sides.head.numbering.units_of(readers)), len(readers)
+                found.append(OwnText(edit.path, edit.microseconds * times / MICROSECONDS, edit.bytes * times, units))
+        return sorted(found, key=lambda file: (-abs(file.seconds), -abs(file.bytes), file.path))
 
 
-def weigh(graph: Graph, reach: Reach, units: BitMap, only: set[str] | None = None) -> int:
-    """The bytes of the repository's files that the units read, each file once for each unit."""
-    readers = reach.readers
-    included, roots = (some.keys() if only is None else some.keys() & only for some in (readers, readers.roots))
-    counts = map(units.intersection_cardinality, map(readers.__getitem__, included))
-    alone = [path for path in roots if path not in readers and readers.roots[path] in units]
-    return sum(map(mul, graph.sizes(included), counts)) + sum(graph.sizes(alone)) - _read_twice(graph, readers, units)
-
-
-def _read_twice(graph: Graph, readers: Readers, units: BitMap) -> int:
-    """The bytes of the files that a unit reads again under another name."""
-    total = 0
-    for names in graph.linked():
-        if len(some := [readers[name] & units for name in names if name in readers or name in readers.roots]) > 1:
-            total += max(graph.sizes(names)) * (sum(map(len, some)) - len(BitMap.union(*some)))
-    return total
+def _as_saving(line: Blame) -> Blame:
+    return structs.replace(line, seconds=-line.seconds or 0.0, bytes=-line.bytes)

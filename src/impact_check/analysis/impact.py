@@ -1,76 +1,110 @@
 """The impact of a change: the answers that a policy asks for, each worked out when it is first needed."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
 
+from msgspec import structs
 from pyroaring import BitMap
 
-from impact_check.analysis.dependencies import find_cycles, find_dependencies
+from impact_check.analysis.cost import MICROSECONDS, Costs, alternatives, sample_of
+from impact_check.analysis.cycles import find_cycles
+from impact_check.analysis.dependencies import find_dependencies
 from impact_check.analysis.growth import GrowthMeter
-from impact_check.analysis.rebuild import Rebuilt, Side, new_names
+from impact_check.analysis.rebuild import Rebuilt, all_units
 from impact_check.analysis.spread import trace_spread
-from impact_check.model import words
-from impact_check.model.change import BlindSpot, Change
-from impact_check.model.graph import Chain
-from impact_check.model.impact import Dependency, Growth, Spread
-from impact_check.model.paths import Matcher
-
-_NEGLIGIBLE = 0.1
+from impact_check.model.change import Change
+from impact_check.model.graph import Chain, Graph, Sides
+from impact_check.model.impact import Dependency, Detail, Growth, Spread
+from impact_check.model.paths import Matcher, Selector, is_source
 
 
-def with_made_files_unchanged(base: Side, head: Side, changes: Sequence[Change]) -> Side:
-    """A unity file or a precompiled header lists the sources of one side only. The other has not lost them."""
-    old, new = base.graph, head.graph
-    made = filter(new.is_made, new.rewired(old)) if new is not old else ()
-    held = {path: path for path in made if new.targets(path) != old.targets(path)}
-    return Side(new.holding_back(held, old, new_names(changes)), head.numbers) if held else head
+class Shares:
+    """The parts of the units, and what each cost at the base. A change and its variants have the same."""
+
+    def __init__(self, sides: Sides) -> None:
+        self._base, self._head = sides.base, sides.head
+        self._members: dict[Selector, BitMap] = {}
+
+    def units_in(self, part: Selector) -> BitMap:
+        """The units of either side that match, or that compile a source which does."""
+        if part not in self._members:
+            bundles = (number for number, sources in self._bundles.items() if any(map(part, sources)))
+            self._members[part] = BitMap([*part.select(self._head.numbering.units), *bundles])
+        return self._members[part]
+
+    def seconds_at_base(self, part: Selector | None, platform: str | None) -> float:
+        """What a part of the units cost, or all of them. For very many it is an estimate."""
+        base = self._base
+        among = next(some for name, some in alternatives(base) if platform in (None, name))
+        if part:
+            return self._of_all.of(base.numbering.compilations_of(self.units_in(part)) & among) / MICROSECONDS
+        units = all_units(base)
+        sample = sample_of(units)
+        costs = self._of_all if sample is units else Costs(base, sample)
+        return costs.of(among) * len(units) / max(len(sample), 1) / MICROSECONDS
+
+    @cached_property
+    def _of_all(self) -> Costs:
+        return Costs(self._base, all_units(self._base))
+
+    @cached_property
+    def _bundles(self) -> dict[int, list[str]]:
+        numbers = () if self._head.platforms else self._head.numbering.numbers.items()
+        return {number: sources for unit, number in numbers if (sources := self._head.bundled(unit))}
 
 
 class ChangeImpact:
-    def __init__(self, base: Side, head: Side, rebuild: Rebuilt, times: Mapping[str, float] | None = None) -> None:
-        """`times` gives each unit's compile time in seconds, where a build has recorded it."""
-        self.base, self.head, self.rebuild, self._times = base, head, rebuild, times
-        self._growth: dict[Matcher | None, Growth] = {}
+    """It implements `model.impact.Impact`, which says what each method returns."""
+
+    def __init__(
+        self,
+        sides: Sides,
+        rebuild: Rebuilt,
+        times: Mapping[str, float] | None = None,
+        held: frozenset[Change] = frozenset(),
+        shares: Shares | None = None,
+    ) -> None:
+        """`times` gives each unit's compile time, where a build has recorded it. The `held` changes count as undone."""
+        self.sides, self.rebuild, self._times, self._held = sides, rebuild, times, held
+        self.shares = shares or Shares(sides)
+        self._growth: dict[tuple[Selector | None, Detail], Growth] = {}
+        self._variants: dict[frozenset[Change], ChangeImpact] = {}
 
     @property
+    def base(self) -> Graph:
+        return self.sides.base
+
+    @property
+    def head(self) -> Graph:
+        return self.sides.head
+
+    @cached_property
     def units(self) -> Sequence[str]:
-        return self.head.graph.units
+        return self.head.numbering.units[: len(self.head.numbering.numbers)]
 
     @property
     def changes(self) -> Sequence[Change]:
-        return list(self.rebuild.by_change)
+        return self.sides.changes
 
     def only(self, changes: Collection[Change]) -> "ChangeImpact":
-        """The other files keep their old text. No path comes or goes with them, so no include is left dangling."""
-        if len(changes) == len(self.rebuild.by_change):
+        held = self._held.union(set(self.changes).difference(changes))
+        if held == self._held:
             return self
-        base, head, renamed = self.base.graph, self.head.graph, new_names(self.changes)
-        others = set(self.changes).difference(changes)
-        if base is not head:
-            edited = [change for change in others if change.status != "added"]
-            held = {change.path: change.old_path or change.path for change in edited}
-            held |= {alias: alias for change in edited for alias in head.aliases(change.path)}
-            # An untouched file reads another header once one of the others shadows it, or stops doing so.
-            moved = {path for change in others if change.status != "modified" for path in change.paths}
-            for path in set(head.rewired(base)).difference(path for change in self.changes for path in change.paths):
-                if not moved.isdisjoint(head.targets(path) ^ base.targets(path)):
-                    held[path] = path
-            head = head.holding_back(held, base, renamed)
-        return ChangeImpact(self.base, Side(head, self.head.numbers), self.rebuild, self._times)
+        if held not in self._variants:
+            self._variants[held] = ChangeImpact(self.sides, self.rebuild, self._times, held, self.shares)
+        return self._variants[held]
 
     def brought_in_by(self, changes: Collection[Change]) -> dict[Change, Change]:
         _, found = self.rebuild.walks[0]
         causes = {change.path: change for change in changes}
-        waiting = [
-            c for c in self.changes if c.status == "added" and c.path not in causes and c.path not in self.head.numbers
-        ]
-        while ready := [c for c in waiting if found.includers[c.path] and found.includers[c.path] <= causes.keys()]:
-            causes |= {change.path: causes[min(found.includers[change.path])] for change in ready}
-            waiting = [change for change in waiting if change.path not in causes]
+        added = (one.path for one in self.changes if one.status == "added" and one.path not in causes)
+        waiting = {path: found.includers(path) for path in added if path not in self.head.numbering.numbers}
+        while ready := [path for path, includers in waiting.items() if includers and includers <= causes.keys()]:
+            causes |= {path: causes[min(waiting.pop(path))] for path in ready}
         return {change: causes[change.path] for change in self.changes if change.path in causes}
 
-    def units_in(self, part: Matcher) -> BitMap:
-        return BitMap(self.head.matching(part).values())
+    def units_in(self, part: Selector) -> BitMap:
+        return self.shares.units_in(part) & self._existing
 
     def rebuilt(self, changes: Collection[Change]) -> BitMap:
         return BitMap.union(BitMap(), *(self.rebuild.by_change[change] for change in changes))
@@ -78,38 +112,85 @@ class ChangeImpact:
     def seconds(self, units: BitMap) -> float | None:
         if not self._times:
             return None
-        usual = sum(self._times.values()) / len(self._times)  # for units that were never built
-        return sum(self._times.get(self.units[number], usual) for number in units)
+        return sum(self._times.get(self.units[number], self._usual_time) for number in units)
 
     def spread(self, change: Change, units: BitMap) -> Spread:
-        return trace_spread(self.rebuild, self._meter.reach, change, units)
+        return trace_spread(self.rebuild, change, units)
 
-    def growth(self, part: Matcher | None = None) -> Growth:
-        if self.base.graph is self.head.graph:
+    def growth(self, part: Selector | None = None, *, detail: Detail = Detail.LINES) -> Growth:
+        growth = self._measured(part, detail)
+        if part or not growth.seconds:
+            return growth
+        spreading, build = self.spreading(detail=Detail.TOTALS), self.seconds(self._existing)
+        return structs.replace(
+            growth,
+            local_seconds=round(max(growth.seconds - max(spreading.seconds, 0), 0), 6),
+            build_percent=100 * growth.seconds / build if build else None,
+        )
+
+    def spreading(self, part: Selector | None = None, *, detail: Detail = Detail.LINES) -> Growth:
+        """It is never more than the whole, so that a change which makes the build lighter always passes."""
+        if (shared := self._without_local) is None:
             return Growth()
-        if part not in self._growth:
-            self._growth[part] = self._meter.measure(part)
-        return self._growth[part]
-
-    def unpriced(self) -> Iterator[BlindSpot]:
-        """The files that gain an include, and that many units may read without being likely to."""
-        for change in self.changes if self.rebuild.ambiguous and self.base.graph is not self.head.graph else ():
-            if not (doubtful := self.rebuild.by_change[change] & self.rebuild.ambiguous):
-                continue
-            priced, old = self._meter.reach.readers[change.path], change.old_path or change.path
-            gains = change.status != "added" and self.head.graph.targets(change.path) - self.base.graph.targets(old)
-            if gains and (left_out := len(doubtful - priced)) > len(priced) * _NEGLIGIBLE:
-                message = (
-                    f"Growth leaves out {words.count(left_out, 'unit')} that may read it through an ambiguous name."
-                )
-                yield BlindSpot(change.path, f"{message} A compile database would tell.", "unpriced")
+        growth = shared._measured(part, detail)
+        if shared is self:
+            return growth
+        whole = self._measured(part, Detail.TOTALS)
+        seconds = min(growth.seconds, whole.seconds)
+        return structs.replace(
+            growth,
+            seconds=seconds,
+            percent=growth.percent * seconds / growth.seconds if growth.seconds else 0.0,
+            bytes=min(growth.bytes, whole.bytes),
+            units=min(growth.units, whole.units),
+            limited_units=min(growth.limited_units, whole.limited_units),
+        )
 
     def new_dependencies(self, source: Matcher, target: Matcher) -> list[Dependency]:
-        return find_dependencies(self.base.graph, self.head.graph, self.changes, source, target)
+        return find_dependencies(self.sides, self._held, source, target)
 
     def new_cycles(self) -> list[Chain]:
-        return find_cycles(self.base.graph, self.head.graph, self.changes)
+        return find_cycles(self.sides, self._held)
 
     @cached_property
-    def _meter(self) -> GrowthMeter:
-        return GrowthMeter(self.base, self.head, self.rebuild.scanned, self.changes)
+    def meter(self) -> GrowthMeter:
+        lasting = self.rebuild.scanned & all_units(self.base)
+        return GrowthMeter(self.sides.comparable(lasting, self._held), lasting)
+
+    def _measured(self, part: Selector | None, detail: Detail) -> Growth:
+        if self.base is self.head or not self.rebuild.scanned:
+            return Growth()
+        if (part, detail) not in self._growth:
+            growth, among = self.meter.totals(self.units_in(part) if part else None)
+            if detail >= Detail.PERCENT and growth.seconds:
+                total = self.shares.seconds_at_base(part, growth.platform)
+                growth = structs.replace(growth, percent=100 * growth.seconds / total if total else 100.0)
+            self._growth[part, detail] = self.meter.explained(growth, among) if detail is Detail.LINES else growth
+        return self._growth[part, detail]
+
+    @cached_property
+    def _without_local(self) -> "ChangeImpact | None":
+        """The impact without the edits to sources that only one unit reads. None if that leaves nothing."""
+        numbers = self.head.numbering.numbers
+
+        def is_local(change: Change) -> bool:
+            is_edited_source = change.status in ("modified", "renamed") and (
+                change.path in numbers or is_source(change.path)
+            )
+            return is_edited_source and len(self.meter.gains.new.reach.units[change.path]) <= 1
+
+        if self.base is self.head or not self.rebuild.scanned:
+            return None
+        shared = [change for change in self.changes if change in self._held or not is_local(change)]
+        if not any(self.rebuild.by_change[change] for change in shared if change not in self._held):
+            return None
+        return self.only(shared)
+
+    @cached_property
+    def _existing(self) -> BitMap:
+        return all_units(self.head)
+
+    @cached_property
+    def _usual_time(self) -> float:
+        """For units that were never built."""
+        return sum(self._times.values()) / len(self._times) if self._times else 0.0

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping
+from functools import cache
 from itertools import accumulate
 
-from impact_check.analysis.rebuild import Side
-from impact_check.analysis.routes import possible_includers
 from impact_check.model.exploration import Arrow, Node, Picture
+from impact_check.model.graph import Graph, Reading
 from impact_check.model.paths import is_external
 from impact_check.model.walk import walk
 
@@ -14,28 +14,28 @@ _Edges = Mapping[tuple[str, str], bool]  # includer and target: whether the incl
 _ROOT, _EXTERNAL = "./", "<external headers>"  # the outermost groups
 
 
-def draw_includes(side: Side, focus: str, depth: int | None, limit: int) -> Picture:
+def draw_includes(graph: Graph, focus: str, depth: int | None, limit: int) -> Picture:
     """Likely includes are followed. One that has no likely target ends at each of its candidates."""
-    graph = side.graph
-    includes = graph.reach({focus: 0}).includes
+    own = graph.numbering.compilations_of_file(focus) or graph.numbering.all
+
+    def includes(path: str) -> list[str]:
+        edges = graph.edges(path, Reading.LIKELY)
+        return [edge.target for edge in edges if edge.holds_for is None or edge.holds_for.intersect(own)]
+
     edges: dict[tuple[str, str], bool] = {}
-    for path in _nearer_than(depth, focus, includes.__getitem__):
-        if lines := {hop.line for hop in graph.undecided(path)}:
-            edges |= {(path, hop.target): False for hop in graph.hops(path, likely=False) if hop.line in lines}
-        edges |= {(path, target): True for target in includes[path]}
-    return _folded(side, focus, edges, limit)
+    for path in _nearer_than(depth, focus, includes):
+        edges |= {(path, target): False for _, candidates in graph.doubts(path).undecided for target in candidates}
+        edges |= {(path, target): True for target in includes(path)}
+    return _folded(graph, focus, edges, limit)
 
 
-def draw_dependents(side: Side, focus: str, depth: int | None, limit: int) -> Picture:
+def draw_dependents(graph: Graph, focus: str, depth: int | None, limit: int) -> Picture:
     """Every possible includer, so that the units in the picture are those that an edit would rebuild."""
-    includers = possible_includers(side, [focus])
-    targets = _nearer_than(depth, focus, lambda path: sorted(includers[path]))
-    files = sorted(set[str]().union(*(includers[target] for target in targets)))
-    # Headers are read as the units read them. Only one that no unit reads is asked about by itself.
-    likely = side.graph.reach({path: side.numbers[path] for path in files if path in side.numbers}).includes
-    likely = {**side.graph.reach({path: 0 for path in files if path not in likely}).includes, **likely}
-    edges = {(path, target): target in likely[path] for target in targets for path in sorted(includers[target])}
-    return _folded(side, focus, edges, limit)
+    includers = cache(graph.dependents([focus]).includers)
+    likely = cache(lambda path: {edge.target for edge in graph.edges(path, Reading.LIKELY)})
+    targets = _nearer_than(depth, focus, lambda path: sorted(includers(path)))
+    edges = {(path, target): target in likely(path) for target in targets for path in sorted(includers(target))}
+    return _folded(graph, focus, edges, limit)
 
 
 def _nearer_than(depth: int | None, focus: str, onward: Callable[[str], Iterable[str]]) -> list[str]:
@@ -52,7 +52,7 @@ def _nearer_than(depth: int | None, focus: str, onward: Callable[[str], Iterable
     return list(walk([focus], within_depth))
 
 
-def _folded(side: Side, focus: str, edges: _Edges, limit: int) -> Picture:
+def _folded(graph: Graph, focus: str, edges: _Edges, limit: int) -> Picture:
     files = [path for path in dict.fromkeys(path for edge in edges for path in edge) if path != focus]
     neighbours = [path for path in files if (focus, path) in edges or (path, focus) in edges]
     groups = {focus: [focus]} | dict(sorted(_groups(files, neighbours, limit - 1).items()))
@@ -64,7 +64,7 @@ def _folded(side: Side, focus: str, edges: _Edges, limit: int) -> Picture:
         path = members[0]
         if path == focus:
             return Node(path, "focus")
-        return Node(path, "external" if is_external(path) else "unit" if path in side.numbers else "header")
+        return Node(path, "external" if is_external(path) else "unit" if path in graph.numbering.numbers else "header")
 
     counts = Counter((position[path], position[target]) for path, target in edges)
     likely = {(position[path], position[target]) for (path, target), is_likely in edges.items() if is_likely}

@@ -7,21 +7,8 @@ from msgspec import Struct
 from pyroaring import BitMap
 
 from impact_check.model.change import Change
-from impact_check.model.graph import Dependents, Graph
-from impact_check.model.paths import Matcher
-
-
-class Side(Struct, frozen=True):
-    """A graph, and a number for each of its units. A unit has the same number on both sides."""
-
-    graph: Graph
-    numbers: Mapping[str, int]
-
-    def matching(self, part: Matcher | None) -> Mapping[str, int]:
-        """The units that match, or that compile a source which does. With no matcher, all."""
-        if part is None:
-            return self.numbers
-        return {unit: n for unit, n in self.numbers.items() if part(unit) or any(map(part, self.graph.bundled(unit)))}
+from impact_check.model.graph import Dependents, Graph, Sides
+from impact_check.model.paths import Matcher, nothing
 
 
 class Rebuilt(Struct, frozen=True):
@@ -30,42 +17,40 @@ class Rebuilt(Struct, frozen=True):
     certain: BitMap
     ambiguous: BitMap
     ambiguous_names: list[str]
-    walks: list[tuple[Side, Dependents]]  # the head's first
+    walks: list[tuple[Graph, Dependents]]  # the head's first
 
     @property
     def units(self) -> BitMap:
         return BitMap.union(BitMap(), *self.by_change.values())
 
 
-def number_units(base: Graph, head: Graph, changes: Sequence[Change]) -> tuple[Side, Side]:
-    """The head's units by position; a renamed one keeps its number, and deleted ones come after."""
-    numbers = {unit: number for number, unit in enumerate(head.units)}
-    if base.units == head.units:
-        return Side(base, numbers), Side(head, numbers)
-    renamed = new_names(changes)
-    spare = iter(range(len(numbers), len(numbers) + len(base.units)))
-    old = {unit: numbers[name] if (name := renamed.get(unit, unit)) in numbers else next(spare) for unit in base.units}
-    return Side(base, old), Side(head, numbers)
+def all_units(graph: Graph) -> BitMap:
+    return graph.numbering.units_of(graph.numbering.all)
 
 
 def new_names(changes: Sequence[Change]) -> dict[str, str]:
+    """The new name of each renamed file."""
     return {change.old_path: change.path for change in changes if change.old_path}
 
 
-def find_rebuilt(base: Side, head: Side, changes: Sequence[Change], rebuilds_all: Matcher) -> Rebuilt:
-    paths = [path for change in changes for path in change.paths]
-    sides = [head] if head.graph.covers(base.graph) else [head, base]
-    walks = [(side, side.graph.dependents(paths, side.numbers)) for side in sides]
-    everything = BitMap(range(len(head.numbers)))
+def find_rebuilt(
+    sides: Sides, rebuilds_all: Matcher = nothing, flag_files: Mapping[str, Sequence[str]] | None = None
+) -> Rebuilt:
+    """The rebuilt units. `flag_files` has the files that hold flags, each with the units that they are for."""
+    paths = [path for change in sides.changes for path in change.paths]
+    graphs = [sides.head] if sides.only_adds_edges else [sides.head, sides.base]
+    walks = [(graph, graph.dependents(paths)) for graph in graphs]
+    existing, numbers, holding = all_units(sides.head), sides.head.numbering.numbers, flag_files or {}
     certain, settled, by_change = BitMap(), BitMap(), {}
-    for change in changes:
-        readers = (walk.reading[path] for _, walk in walks for path in change.paths)
-        by_change[change] = BitMap.union(BitMap(), *readers) & everything
+    for change in sides.changes:
+        flagged = BitMap(numbers[unit] for path in change.paths for unit in holding.get(path, ()) if unit in numbers)
         if any(map(rebuilds_all, change.paths)):
-            by_change[change] = certain = settled = everything
+            flagged = existing
+        by_change[change] = flagged.union(*(walk.units(path) for _, walk in walks for path in change.paths)) & existing
+        certain |= flagged
     names = Counter[str]()
     for _, walk in walks:
         certain, settled, names = certain | walk.certain, settled | walk.settled, names | walk.ambiguous
     units = BitMap.union(BitMap(), *by_change.values())
     by_use = sorted(names, key=lambda name: (-names[name], name))
-    return Rebuilt(by_change, units, certain & units, units - settled, by_use, walks)
+    return Rebuilt(by_change, units, certain & units, units - settled - certain if names else BitMap(), by_use, walks)

@@ -5,27 +5,30 @@ from collections.abc import Mapping
 from msgspec import structs
 from pyroaring import BitMap
 
-from impact_check.analysis.rebuild import Rebuilt, Side
+from impact_check.analysis.rebuild import Rebuilt
+from impact_check.model.graph import Graph
 
 
-def in_doubt(rebuilt: Rebuilt, head: Side) -> BitMap:
+def in_doubt(rebuilt: Rebuilt, head: Graph) -> BitMap:
     """The units that only the compiler can settle."""
     return rebuilt.units - rebuilt.certain - _beyond_the_compiler(rebuilt, head)
 
 
-def narrowed(rebuilt: Rebuilt, head: Side, reads: Mapping[str, set[str]]) -> Rebuilt:
+def narrowed(rebuilt: Rebuilt, head: Graph, reads: Mapping[str, set[str]]) -> Rebuilt:
     """`reads` has the compiler's answer for some units."""
-    asked = BitMap(head.numbers[unit] for unit in reads)
+    asked = BitMap(head.numbering.numbers[unit] for unit in reads)
     # The compiler names what the build made of a changed file, and not the file.
-    made = {unit: {"/" + path.lower() for path in paths if head.graph.is_made(path)} for unit, paths in reads.items()}
+    made = {
+        unit: {"/" + path.lower() for path in paths if head.files.is_untracked(path)} for unit, paths in reads.items()
+    }
     by_change = {}
     for change, units in rebuilt.by_change.items():
-        endings = tuple(f"/{name}" for name in head.graph.products(change.path))
+        endings = tuple(f"/{name}" for name in head.files.products(change.path))
         copies = ("/" + "/".join(change.path.lower().split("/")[-2:]),)
         confirmed = [
             number
             for number in units & asked
-            if change.path in reads[unit := head.graph.units[number]]
+            if change.path in reads[unit := head.numbering.units[number]]
             or any(path.endswith(copies) for path in made[unit])
             or (endings and any(f"/{path.lower()}".endswith(endings) for path in reads[unit]))
         ]
@@ -42,13 +45,13 @@ def widened(rebuilt: Rebuilt, scanned: Rebuilt, recorded: Rebuilt) -> Rebuilt:
     return structs.replace(rebuilt, by_change=by_change, walks=rebuilt.walks + recorded.walks)
 
 
-def _beyond_the_compiler(rebuilt: Rebuilt, head: Side) -> BitMap:
+def _beyond_the_compiler(rebuilt: Rebuilt, head: Graph) -> BitMap:
     """The compiler lists neither a file that is gone, nor one that is only probed for, nor a link to a folder."""
     kept = BitMap()
     for change, units in rebuilt.by_change.items():
         gone = change.path if change.status == "deleted" else change.old_path
-        if head.graph.is_link(change.path) or (change.status != "modified" and head.graph.is_probed(change.path)):
+        if head.files.is_link(change.path) or (change.status != "modified" and head.is_probed(change.path)):
             kept |= units
         elif gone:
-            kept |= BitMap.union(*(walk.reading[gone] for _, walk in rebuilt.walks))
+            kept |= BitMap.union(*(walk.units(gone) for _, walk in rebuilt.walks))
     return kept

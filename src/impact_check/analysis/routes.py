@@ -1,36 +1,28 @@
 """Ways through the graph: who includes whom, how sure an include is, and each unit's route to a change."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from msgspec import structs
+from pyroaring import BitMap
 
-from impact_check.analysis.rebuild import Side
 from impact_check.model.exploration import Step
-from impact_check.model.graph import Graph, Hop
+from impact_check.model.graph import Graph, Hop, Reading
 from impact_check.model.paths import is_external, name_of
 from impact_check.model.walk import walk
 
 
-def possible_includers(side: Side, paths: Collection[str]) -> Mapping[str, set[str]]:
-    """Of the files, and of every file that leads to them."""
-    above = side.graph.dependents(paths, side.numbers).files
-    return side.graph.dependents(above.union(paths), side.numbers).includers
-
-
 def step(graph: Graph, path: str, target: str) -> Step:
     """The include of the target that is most sure to be read."""
-    name = _bare_name(target)
-    for naming in (name, ""):  # A template, for one, is included under another name.
-        possible = graph.hops(path, likely=False, naming=naming)
-        likely = [hop for hop in graph.hops(path, likely=True, naming=naming) if hop.target == target]
-        if choices := likely or [hop for hop in possible if hop.target == target]:
-            break
-    else:  # It names a symbolic link to the target.
-        choices = [structs.replace(hop, target=target) for hop in graph.chain(path, target, likely=False)[:1]]
+    likely = graph.hops(path, Reading.LIKELY, target)
+    # Failing both, it names a symbolic link to the target.
+    choices = likely or graph.hops(path, Reading.POSSIBLE, target) or graph.chain(path, target, Reading.POSSIBLE)[:1]
     hop = min(choices, key=lambda hop: hop.conditional, default=Hop(path, target))
-    namesakes = {other.target for other in possible if other.line == hop.line and _bare_name(other.target) == name}
-    return Step(hop, max(len(namesakes), 1), bool(likely))
+    name = _bare_name(target)
+    namesakes = {edge.target for edge in graph.edges(path, Reading.POSSIBLE) if _bare_name(edge.target) == name}
+    if len(namesakes) > 1:  # They may be those of several lines.
+        namesakes &= {other.target for other in graph.hops(path, Reading.POSSIBLE) if other.line == hop.line}
+    return Step(structs.replace(hop, target=target), max(len(namesakes), 1), bool(likely))
 
 
 class Routes:
@@ -64,27 +56,27 @@ class Routes:
         return walk(paths, lambda path: self._includers.get(path, ()))
 
 
-def find_routes(sides: Sequence[Side], changed: Collection[str], units: Collection[str]) -> Routes:
-    """A shortest likely chain where there is one, or else a possible one; on the first side that has either."""
+def find_routes(graphs: Sequence[Graph], changed: Collection[str], units: Collection[str]) -> Routes:
+    """A shortest likely chain where there is one, or else a possible one; in the first graph that has either."""
     onward: dict[str, tuple[Graph, str] | None] = dict.fromkeys(changed)
 
-    def extend(graph: Graph, includers: Mapping[str, Iterable[str]]) -> None:
-        for path, target in walk(list(onward), lambda path: sorted(includers.get(path, ()))).items():
+    def extend(graph: Graph, includers: Callable[[str], Iterable[str]]) -> None:
+        for path, target in walk(list(onward), lambda path: sorted(includers(path))).items():
             if target is not None:
                 onward[path] = graph, target
 
-    for side in sides:
-        if rest := {unit: side.numbers[unit] for unit in units if unit not in onward and unit in side.numbers}:
-            extend(side.graph, side.graph.reach(rest).includers)
-        if not rest.keys() <= onward.keys():
-            extend(side.graph, possible_includers(side, changed))
+    for graph in graphs:
+        numbers = graph.numbering.numbers
+        if rest := {unit for unit in units if unit not in onward and unit in numbers}:
+            likely = graph.reach(BitMap(map(numbers.__getitem__, rest)), Reading.LIKELY).includers
+            extend(graph, lambda path: likely.get(path, ()))  # noqa: B023
+        if not rest <= onward.keys():
+            extend(graph, graph.dependents(changed).includers)
 
     def following(path: str) -> list[str]:
         return [way[1]] if (way := onward[path]) else []
 
     used = walk([unit for unit in units if unit in onward], following)
-    for side in sides:
-        side.graph.read_ahead(path for path in used if (way := onward[path]) and way[0] is side.graph)
     return Routes({path: step(way[0], path, way[1]) if (way := onward[path]) else None for path in used}, units)
 
 

@@ -41,7 +41,7 @@ def main(arguments: list[str]) -> int:
     except NoRepository:
         if not (options.graph and options.files and lists_paths):
             raise
-        from impact_check.evidence import affected_in_recording
+        from impact_check.corroborate import affected_in_recording
 
         locations = [os.path.normpath(os.path.join(options.directory, path)) for path in options.graph]
         units, notes = affected_in_recording(locations, options.files)

@@ -49,14 +49,16 @@ class Cut(Struct, frozen=True):
 
     include: Hop
     units: int  # those that no longer read its target
+    seconds: float
     bytes: int
-    percent: float
+    percent: float  # of the build's seconds
     chain: Chain  # from one of those units
 
 
 class Hotspots(Struct, frozen=True, kw_only=True):
     units_total: int
-    bytes_total: int  # what all units read
+    seconds_total: float  # what it takes to parse them all
+    bytes_total: int  # what they read of the repository
     commits: int
     shallow: bool
     headers: list[HotHeader]

@@ -1,12 +1,23 @@
 """Paths are relative to the repository's root and use `/`. These say what kind of file one names."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from operator import methodcaller
+from typing import Protocol
 
 Matcher = Callable[[str], bool]
 
-UNIT_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".CPP", ".m", ".mm", ".cu", ".S", ".sx")
+
+class Selector(Protocol):
+    """A matcher that can also pick from a long list at once."""
+
+    def __call__(self, path: str) -> bool: ...
+
+    def select(self, paths: Sequence[str]) -> list[int]:
+        """The positions of those that match."""
+
+
+UNIT_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cp", ".C", ".CPP", ".m", ".mm", ".cu", ".S", ".sx", ".ino")
 MODULE_SUFFIXES = (".cppm", ".cxxm", ".ccm", ".c++m", ".ixx", ".mpp")
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".h++", ".H", ".cuh", ".inl", ".ipp", ".tcc", ".tpp")
 # Most of a build folder by count, and never included.
@@ -19,11 +30,17 @@ def ends_in(*suffixes: str) -> Matcher:
 
 is_source = ends_in(*UNIT_SUFFIXES, *MODULE_SUFFIXES)
 is_header = ends_in(*HEADER_SUFFIXES)
+is_c_family = ends_in(".c", ".cc", ".cpp", ".cxx", *HEADER_SUFFIXES)
 
 
 def is_external(node: str) -> bool:
     """A header from outside the repository is a node named like `<regex>`."""
     return node.startswith("<") and node.endswith(">")
+
+
+def is_internal(node: str) -> bool:
+    """Whether a node is no file or header that a user could name, such as a part of a library."""
+    return node.startswith("\0")
 
 
 def nothing(path: str) -> bool:

@@ -70,6 +70,7 @@ class Component(Struct, frozen=True):
     units_total: int
     rebuild: int
     growth_bytes: int
+    growth_seconds: float
 
 
 class Report(Struct, frozen=True, kw_only=True):

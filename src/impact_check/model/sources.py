@@ -14,6 +14,8 @@ class Layout(Struct, frozen=True):
     include_dirs: tuple[str, ...] = ()
     force_includes: tuple[str, ...] = ()
     generated: tuple[tuple[Matcher, str], ...] = ()  # inputs, and the name of what each becomes
+    platforms: tuple[str, ...] = ("linux", "windows", "macos")  # for prices, where there is no compile database
+    weights: tuple[tuple[Matcher, int], ...] = ()  # in microseconds, for headers that cannot be weighed
     identity: str = ""  # equal for equal settings
 
 

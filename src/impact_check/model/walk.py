@@ -10,13 +10,13 @@ Node = TypeVar("Node", bound=Hashable)
 
 
 def walk(
-    starts: Iterable[Node], onward: Callable[[Node], Iterable[Node]], limit: int | None = None
+    starts: Iterable[Node], onward: Callable[[Node], Iterable[Node]], goal: Node | None = None
 ) -> dict[Node, Node | None]:
-    """Every node that can be reached, breadth first, with the node that led to it. It gives up past the limit."""
+    """Every node that can be reached, breadth first, with the node that led to it. It stops at any goal."""
     parents: dict[Node, Node | None] = dict.fromkeys(starts)
     queue = list(parents)
     for node in queue:
-        if limit is not None and len(parents) > limit:
+        if goal in parents:
             break
         for following in onward(node):
             if following not in parents:

@@ -30,7 +30,18 @@ def size(number: float, sign: str = "+") -> str:
 
 
 def duration(seconds: float) -> str:
+    """A length of time, whatever its sign, such as `40 ms`, `95 s` or `11.7 min`."""
+    seconds = abs(seconds)
     for unit, scale in (("h", 3600), ("min", 60)):
-        if seconds >= scale:
+        if seconds >= 2 * scale:
             return f"{seconds / scale:.1f} {unit}"
-    return f"{seconds:.1f} s"
+    if 0 < seconds < 0.1:
+        return "under 1 ms" if seconds < 0.001 else f"{seconds * 1000:.0f} ms"
+    return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
+
+
+def signed_duration(seconds: float) -> str:
+    """A change in time, such as `+95 s`."""
+    if abs(seconds) < 0.001:
+        return "0 ms"
+    return f"{'+' if seconds > 0 else '-'}{duration(seconds)}"

@@ -5,7 +5,7 @@ from datetime import date
 
 from msgspec import structs
 
-from impact_check.model.impact import Impact
+from impact_check.model.impact import Detail, Growth, Impact
 from impact_check.model.report import Component, Finding, WaiverKind
 from impact_check.policy.rules import apply_rules
 from impact_check.policy.schema import Policy, Waiver
@@ -61,8 +61,8 @@ def summarise_components(policy: Policy, impact: Impact) -> Iterator[Component]:
     rebuilt = impact.rebuilt(impact.changes)
     for component in policy.rules.components:
         units = impact.units_in(component.units)
-        grown = impact.growth(component.units).bytes if units & rebuilt else 0
-        yield Component(component.name, len(units), len(units & rebuilt), grown)
+        grown = impact.growth(component.units, detail=Detail.TOTALS) if units & rebuilt else Growth()
+        yield Component(component.name, len(units), len(units & rebuilt), grown.bytes, grown.seconds)
 
 
 def _has_expired(waiver: Waiver, today: date) -> bool:

@@ -26,6 +26,8 @@ def layout_of(policy: Policy) -> Layout:
         tuple(map(_folder, sources.include_dirs)),
         tuple(map(_tidy, sources.force_includes)),
         tuple((Globs([pattern]), product) for pattern, product in sources.generated.items()),
+        tuple(dict.fromkeys(sources.platforms)),
+        tuple((Globs([pattern]), round(time.seconds * 1e6)) for pattern, time in sources.weights.items()),
         repr(sources),
     )
 

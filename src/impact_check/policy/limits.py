@@ -13,6 +13,7 @@ _SUFFIXES: dict[str, tuple[Measure, float]] = {
     "b": ("bytes", 1),
     **{f"{prefix}b": ("bytes", 1000**power) for power, prefix in enumerate("kmgt", 1)},
     **{f"{prefix}ib": ("bytes", 1024**power) for power, prefix in enumerate("kmgt", 1)},
+    "ms": ("seconds", 0.001),
     **dict.fromkeys(("s", "sec"), ("seconds", 1)),
     "min": ("seconds", 60),
     "h": ("seconds", 3600),
@@ -47,7 +48,7 @@ class Limits:
             raise ValueError(f"{written!r} looks like part of a number. Write limits without commas.")
         if measure == "units" and not value.is_integer():
             raise ValueError(f"{written} is not a whole number of units. Did you mean {parts[1]}%?")
-        if measure == "percent" and value > 100 and "seconds" in self.measures:
+        if measure == "percent" and value > 100 and "bytes" not in self.measures:
             raise ValueError(f"No change rebuilds over 100% of the units. Did you mean {parts[1]} units?")
         return Limit(measure, value, parts[1] + parts[2] if measure != "units" else f"{int(value):,}")
 
@@ -55,10 +56,26 @@ class Limits:
 class RebuildLimits(Limits):
     measures = ("units", "percent", "seconds")
     examples = "units (300), a percentage (25%) or compile time (10min)"
-    pattern = r"^[0-9_.]+\s*(%|units?|s|sec|min|h)?$"
+    pattern = r"^[0-9_.]+\s*(%|units?|ms|s|sec|min|h)?$"
 
 
 class GrowthLimits(Limits):
-    measures = ("units", "percent", "bytes")
-    examples = "a percentage (0.5%), bytes (20MB) or units that gain a header (100)"
-    pattern = r"^[0-9_.]+\s*(%|units?|([kKmMgGtT]i?)?[bB])?$"
+    measures = ("units", "percent", "seconds", "bytes")
+    examples = "a percentage (0.5%), parsing time (30s), bytes (20MB) or units that gain a header (100)"
+    pattern = r"^[0-9_.]+\s*(%|units?|ms|s|sec|min|h|([kKmMgGtT]i?)?[bB])?$"
+
+
+class Duration:
+    """A length of time such as `400ms`."""
+
+    pattern = r"^[0-9_.]+\s*(ms|s|sec|min|h)$"
+
+    def __init__(self, written: object) -> None:
+        parts = _LIMIT.fullmatch(written.strip()) if isinstance(written, str) else None
+        measure, scale = _SUFFIXES.get(parts[2].lower(), (None, 0)) if parts else (None, 0)
+        if not parts or measure != "seconds":
+            raise ValueError("Write a time with its unit, such as 400ms or 1.5s.")
+        self.seconds = float(parts[1]) * scale
+
+    def __repr__(self) -> str:
+        return f"{self.seconds}s"

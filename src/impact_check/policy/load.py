@@ -101,6 +101,11 @@ def _check_the_rest(policy: Policy) -> None:
     for position, name in enumerate(names):
         if name in names[:position]:
             raise refuse(f"components[{position}].name", f"There is already a component {name!r}. Rename one.")
+    for pattern in policy.rules.sources.weights:
+        try:
+            Globs([pattern])
+        except ValueError as error:
+            raise refuse(f"sources.weights.{pattern}", error) from error
     for pattern, product in policy.rules.sources.generated.items():
         place = f"sources.generated.{pattern}"
         if re.search(r"[{}]", re.sub(r"\{(stem|name)\}", "", product)):

@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from msgspec import structs
+
 from impact_check.model.change import Change
 from impact_check.model.impact import Growth
 from impact_check.policy.schema import Gate, Policy
@@ -31,12 +33,20 @@ def by_override(policy: Policy, rule: str, changes: Sequence[Change]) -> tuple[l
 
 
 def with_joint_cost(own: Growth, whole: Growth, overridden: list[Growth], changes: Sequence[Change]) -> Growth:
-    """Files under different limits may add up to more than each does alone. The overall limit bears the rest."""
+    """The growth that the overall limit bears. Files under different limits may add up to more than each does alone."""
+    seconds = round(whole.seconds - sum(max(part.seconds, 0) for part in overridden), 6)
     size = whole.bytes - sum(max(part.bytes, 0) for part in overridden)
     units = whole.limited_units - sum(part.limited_units for part in overridden)
-    if size <= max(own.bytes, 0) and units <= own.limited_units:
+    is_dearer = seconds > max(own.seconds, 0)
+    if not is_dearer and size <= max(own.bytes, 0) and units <= own.limited_units:
         return own
     paths = {change.path for change in changes}
-    lines = [line for line in whole.includes if line.include.path in paths] or whole.includes
-    size, percent = (size, whole.percent * size / whole.bytes) if size > max(own.bytes, 0) else (own.bytes, own.percent)
-    return Growth(size, percent, max(units, own.units), lines, own.text, max(units, own.limited_units))
+    return structs.replace(
+        own,
+        seconds=seconds if is_dearer else own.seconds,
+        percent=whole.percent * seconds / whole.seconds if is_dearer else own.percent,
+        bytes=size if size > max(own.bytes, 0) else own.bytes,
+        units=max(units, own.units),
+        limited_units=max(units, own.limited_units),
+        includes=[line for line in whole.includes if line.include.path in paths] or whole.includes,
+    )

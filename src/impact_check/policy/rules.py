@@ -7,20 +7,16 @@ from pyroaring import BitMap
 
 from impact_check.model import words
 from impact_check.model.change import Change
-from impact_check.model.impact import Blame, Growth, Impact
-from impact_check.model.paths import Matcher
+from impact_check.model.impact import Blame, Detail, Growth, Impact, OwnText
+from impact_check.model.paths import Selector
 from impact_check.model.report import Finding, Level
+from impact_check.policy import advice
 from impact_check.policy.limits import Limit, Measure
 from impact_check.policy.overrides import by_override, with_joint_cost
 from impact_check.policy.schema import Gate, Policy
 
 _MINOR = 0.01  # A line that costs less than this share of the dearest one is not why a limit broke.
 _LEVELS: tuple[Level, ...] = ("fail", "warn")
-_FIX_REBUILD = "Split the header, or replace its widest includes with forward declarations"
-_FIX_GROWTH = "Move the include into the source files that need it"
-_FIX_TEXT = "Move the new code into a source file, or into a header that fewer units read"
-_FIX_FORBID = "Remove the forbidden include"
-_FIX_CYCLE = "Break the cycle with a forward declaration"
 
 # What tells one application of a rule from another, such as `components[1].rebuild`, and its findings.
 Findings = dict[str, list[Finding]]
@@ -37,10 +33,10 @@ def apply_rules(policy: Policy, impact: Impact, changes: Sequence[Change]) -> Fi
         found[place] = _rebuild(policy, place, gate, scope, impact, some, None)
 
     general, overrides = by_override(policy, "growth", changes)
-    apart = [impact.only(some).growth() for *_, some in overrides]
+    apart = [impact.only(some).spreading() for *_, some in overrides]
     if rules.growth and changes:
-        growth = impact.only(general).growth() if general else Growth()
-        growth = with_joint_cost(growth, narrowed.growth(), apart, general) if apart else growth
+        growth = impact.only(general).spreading() if general else Growth()
+        growth = with_joint_cost(growth, narrowed.spreading(), apart, general) if apart else growth
         found["growth"] = _growth(policy, "growth", rules.growth, "", growth)
     for (place, gate, scope, _), growth in zip(overrides, apart, strict=True):
         found[place] = _growth(policy, place, gate, scope, growth)
@@ -52,8 +48,7 @@ def apply_rules(policy: Policy, impact: Impact, changes: Sequence[Change]) -> Fi
                 policy, f"{place}.rebuild", component.rebuild, scope, impact, changes, component.units
             )
         if component.growth:
-            growth = narrowed.growth(component.units)
-            found[f"{place}.growth"] = _growth(policy, f"{place}.growth", component.growth, scope, growth)
+            found[f"{place}.growth"] = _in_component(policy, at, narrowed)
     for at in range(len(rules.forbid)):
         found[f"forbid[{at}]"] = list(_forbidden(policy, at, narrowed))
     if rules.new_cycles != "allow":
@@ -77,7 +72,7 @@ def _rebuild(
     scope: str,
     impact: Impact,
     changes: Sequence[Change],
-    part: Matcher | None,
+    part: Selector | None,
 ) -> list[Finding]:
     pool = impact.units_in(part) if part else BitMap(range(len(impact.units)))
     units = impact.rebuilt(changes) & pool
@@ -98,51 +93,65 @@ def _rebuild(
             path=widest.path,
             chain=spread.chain,
             carriers=spread.carriers,
-            fix=_FIX_REBUILD if spread.chain else "Split the change into smaller ones",
+            fix=advice.for_rebuild(widest, spread),
         )
     ]
+
+
+def _in_component(policy: Policy, at: int, impact: Impact) -> list[Finding]:
+    """Most components are within their limits, so lines are blamed only for one that is not."""
+    component = policy.rules.components[at]
+    if not (gate := component.growth) or not impact.units_in(component.units).intersect(impact.rebuilt(impact.changes)):
+        return []
+    has_percent = any(limit.measure == "percent" for level in (gate.warn, gate.fail) if level for limit in level.each)
+    if not _broken(
+        gate, _values(impact.spreading(component.units, detail=Detail.PERCENT if has_percent else Detail.TOTALS))
+    ):
+        return []
+    return _growth(policy, f"components[{at}].growth", gate, f" in {component.name}", impact.spreading(component.units))
+
+
+def _values(growth: Growth) -> dict[Measure, float]:
+    return {"units": growth.limited_units, "percent": growth.percent, "seconds": growth.seconds, "bytes": growth.bytes}
 
 
 def _growth(policy: Policy, place: str, gate: Gate[Any], scope: str, growth: Growth) -> list[Finding]:
-    if not (broken := _broken(gate, {"units": growth.limited_units, "percent": growth.percent, "bytes": growth.bytes})):
+    if not (broken := _broken(gate, _values(growth))):
         return []
     level, limits = broken
-    by_units = any(limit.measure == "units" for limit in limits)
-    by_size = next((limit for limit in limits if limit.measure != "units"), None)
-    if by_size:
-        measured = f"{words.size(growth.bytes)} ({words.percent(growth.percent)}) in every build"
-    else:
+    limit = min(limits, key=lambda one: ("percent", "seconds", "bytes", "units").index(one.measure))
+    in_bytes, by_units = limit.measure == "bytes", any(one.measure == "units" for one in limits)
+    if limit.measure == "units":
         measured = f"{words.count(growth.units, 'unit')} now read{'s' * (growth.units == 1)} more headers"
-    summary = f"growth{scope}: {measured}, limit {(by_size or limits[0]).text}"
-    common: dict[str, Any] = {"rule": "growth", "level": level, "summary": summary}
-    common["policy_line"] = policy.line(f"{place}.{level}")
-
-    dearest = max([line.bytes for line in growth.includes] + [file.bytes for file in growth.text] + [1])
-    widest = max([line.units for line in growth.includes], default=0)
-
-    def counts(line: Blame) -> bool:
-        return bool(by_size and line.bytes >= dearest * _MINOR) or (by_units and line.units >= widest * _MINOR)
-
-    lines = [
-        (
-            line.bytes if by_size else line.units,
-            Finding(
-                **common,
-                path=line.include.path,
-                line=line.include.line,
-                detail=line.price,
-                chain=line.chain,
-                fix=_FIX_GROWTH,
-            ),
+    elif in_bytes:
+        measured = f"{words.size(growth.bytes)} in every build"
+    else:
+        measured = (
+            f"+{words.percent(growth.percent)} (about {words.duration(growth.seconds)} more parsing in every build)"
         )
-        for line in filter(counts, growth.includes)
-    ]
-    for file in growth.text if by_size else ():
-        if file.bytes >= dearest * _MINOR:
-            detail = f"its own text adds {words.size(file.bytes, '')} in {words.count(file.units, 'unit')}"
-            lines.append((file.bytes, Finding(**common, path=file.path, detail=detail, fix=_FIX_TEXT)))
-    ordered = [finding for _, finding in sorted(lines, key=lambda line: -line[0])]
-    return ordered or [Finding(**common, path=policy.name or "", line=common["policy_line"], fix=_FIX_GROWTH)]
+    platform = f" on {growth.platform}" if growth.platform else ""
+    common: dict[str, Any] = {"rule": "growth", "level": level, "policy_line": policy.line(f"{place}.{level}")}
+    common["summary"] = f"growth{scope}{platform}: {measured}, limit {limit.text}"
+
+    def amount(cause: Blame | OwnText) -> float:
+        return cause.units if limit.measure == "units" else cause.bytes if in_bytes else cause.seconds
+
+    causes: list[Blame | OwnText] = [*growth.includes, *(growth.text if limit.measure != "units" else ())]
+    least = max(map(amount, causes), default=0) * _MINOR
+    widest = max([line.units for line in growth.includes], default=0)
+    findings = []
+    for cause in sorted(causes, key=lambda cause: -amount(cause)):
+        is_wide = by_units and isinstance(cause, Blame) and cause.units >= widest * _MINOR
+        if not is_wide and (amount(cause) <= 0 or amount(cause) < least):
+            continue
+        if isinstance(cause, Blame):
+            hop, detail, fix = cause.include, cause.price(in_bytes=in_bytes), advice.for_include(cause, policy)
+            findings.append(Finding(**common, path=hop.path, line=hop.line, detail=detail, chain=cause.chain, fix=fix))
+        else:
+            added = words.size(cause.bytes, "") if in_bytes else words.duration(cause.seconds)
+            detail = f"its own {'text' if in_bytes else 'code'} adds {added} in {words.count(cause.units, 'unit')}"
+            findings.append(Finding(**common, path=cause.path, detail=detail, fix=advice.for_text(cause, policy)))
+    return findings or [Finding(**common, path=policy.name or "", line=common["policy_line"], fix=advice.GROWTH)]
 
 
 def _forbidden(policy: Policy, at: int, impact: Impact) -> Iterator[Finding]:
@@ -159,7 +168,7 @@ def _forbidden(policy: Policy, at: int, impact: Impact) -> Iterator[Finding]:
             line=dependency.include.line,
             detail=f"{dependency.include.text} makes {sources} depend on {targets}",
             chain=dependency.chain,
-            fix=_FIX_FORBID,
+            fix=advice.FORBID,
         )
 
 
@@ -178,5 +187,5 @@ def _cycles(policy: Policy, level: Level, impact: Impact) -> Iterator[Finding]:
             line=chain[0].line,
             detail=f"{chain[0].text} closes a cycle of {words.count(len(chain), 'file')}",
             chain=chain,
-            fix=_FIX_CYCLE,
+            fix=advice.CYCLE,
         )

@@ -8,9 +8,12 @@ from msgspec import Meta, Struct, field
 from impact_check.model.report import Level, WaiverKind
 from impact_check.policy.days import Day
 from impact_check.policy.globs import Globs
-from impact_check.policy.limits import GrowthLimits, Limits, RebuildLimits
+from impact_check.policy.limits import Duration, GrowthLimits, Limits, RebuildLimits
 
 L = TypeVar("L", bound=Limits)
+Platform = Literal[
+    "linux", "windows", "macos", "android", "ios", "freebsd", "netbsd", "openbsd", "cygwin", "emscripten", "none"
+]
 Text = Annotated[str, Meta(pattern=r"\S")]
 
 
@@ -76,6 +79,10 @@ class Sources(Section, frozen=True):
     rebuild_all: Globs | None = None
     compile_commands: Text | None = None
     graphs: list[Text] = []
+    platforms: Annotated[list[Platform], Meta(min_length=1)] = field(
+        default_factory=lambda: ["linux", "windows", "macos"]
+    )
+    weights: dict[Text, Duration] = {}
 
 
 class Rules(Section, frozen=True):
@@ -106,6 +113,8 @@ class Policy(Struct, frozen=True):
 
 def json_schema() -> dict[str, Any]:
     def describe(kind: type) -> dict[str, Any]:
+        if kind is Duration:
+            return {"type": "string", "pattern": Duration.pattern, "description": "A time, such as 400ms."}
         if kind is Day:
             return {"type": "string", "description": "A date, such as 2027-06-30 or 30 June 2027."}
         if not issubclass(kind, Limits):

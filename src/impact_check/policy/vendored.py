@@ -72,6 +72,11 @@ class Clues(Struct, frozen=True):
     marked: Collection[str] = ()  # the files with the attribute `linguist-vendored`
 
 
+def is_in_vendored_folder(path: str) -> bool:
+    """Returns whether a folder's name says that the file is another project's."""
+    return bool(_VENDORED.match(path))
+
+
 def folders_to_exclude(paths: Collection[str], clues: Clues | None = None) -> list[str]:
     """Returns globs for the topmost folders that hold vendored code or the inputs of tests."""
     code = sorted(path for path in paths if is_source(path) or is_header(path))

@@ -16,7 +16,7 @@ ASSUMPTION = (
     "that line. Savings overlap, so do not add them up."
 )
 NO_HEADERS = "No unit includes a file of this repository."
-NO_CUTS = "No single include line would free a header of this repository."
+NO_CUTS = "No single include line would save anything."
 
 
 def ranking(found: Hotspots) -> str:
@@ -28,7 +28,7 @@ def ranking(found: Hotspots) -> str:
 
 
 def weight(found: Hotspots) -> str:
-    return f"a full build reads {words.size(found.bytes_total, '')} in {words.count(found.units_total, 'unit')}"
+    return f"parsing all {words.count(found.units_total, 'unit')} takes about {words.duration(found.seconds_total)}"
 
 
 def as_text(found: Hotspots, page: Page) -> str:
@@ -40,7 +40,7 @@ def as_json(found: Hotspots) -> str:
     data["headers"] = [structs.asdict(header) | {"rebuilds": header.rebuilds} for header in found.headers]
     data["cuts"] = [
         structs.asdict(cut.include)
-        | {"units": cut.units, "bytes": cut.bytes, "percent": round(cut.percent, 6)}
+        | {"units": cut.units, "seconds": round(cut.seconds, 6), "bytes": cut.bytes, "percent": round(cut.percent, 6)}
         | {"chain": [structs.asdict(hop) for hop in cut.chain]}
         for cut in found.cuts
     ]
@@ -62,6 +62,6 @@ def _lines(found: Hotspots, page: Page) -> Iterator[str]:
     yield "      saves   share  units freed  include"
     for cut in found.cuts:
         line = printable(f"{cut.include.place}  {cut.include.text}") + "  (conditional)" * cut.include.conditional
-        yield f"{words.size(cut.bytes, ''):>11}{words.percent(cut.percent):>8}{cut.units:13,}  {line}"
+        yield f"{words.duration(cut.seconds):>11}{words.percent(cut.percent):>8}{cut.units:13,}  {line}"
     yield ""
     yield page.line(ASSUMPTION, hang=0)

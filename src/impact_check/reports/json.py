@@ -5,6 +5,7 @@ import json
 from msgspec import structs
 
 from impact_check.model.graph import Chain, Hop
+from impact_check.model.impact import Blame
 from impact_check.model.report import Finding, Report
 
 SCHEMA = 1
@@ -30,19 +31,16 @@ def as_data(report: Report) -> dict[str, object]:
             "recorded": rebuild.recorded and structs.asdict(rebuild.recorded),
         },
         "growth": {
-            "bytes": growth.bytes,
+            "seconds": round(growth.seconds, 6),
             "percent": round(growth.percent, 6),
+            "local_seconds": round(growth.local_seconds, 6),
+            "build_percent": growth.build_percent and round(growth.build_percent, 6),
+            "platform": growth.platform,
+            "bytes": growth.bytes,
             "units": growth.units,
-            "includes": [
-                _include(line.include)
-                | {
-                    "bytes": line.bytes,
-                    "units": line.units,
-                    "shared": line.shared,
-                    "chain": _chain(line.chain),
-                }
-                for line in growth.includes
-            ],
+            "includes": list(map(_priced, growth.includes)),
+            "removed": list(map(_priced, growth.removed)),
+            "unpriced": growth.unpriced,
             "text": [structs.asdict(file) for file in growth.text],
         },
         "changes": [
@@ -54,6 +52,11 @@ def as_data(report: Report) -> dict[str, object]:
         "blind_spots": [{"path": spot.path, "message": spot.message} for spot in report.blind_spots],
         "warnings": report.warnings,
     }
+
+
+def _priced(line: Blame) -> dict[str, object]:
+    figures = {"seconds": round(line.seconds, 6), "bytes": line.bytes, "units": line.units, "shared": line.shared}
+    return _include(line.include) | figures | {"chain": _chain(line.chain)}
 
 
 def _finding(finding: Finding) -> dict[str, object]:

@@ -97,7 +97,7 @@ def _tables(report: Report, rows: int) -> Iterator[str]:
     ]
     yield _table(["Changed file", "Units"], files, rows)
     components = [
-        f"{prose(part.name)} | {part.rebuild:,} of {part.units_total:,} | {words.size(part.growth_bytes)}"
+        f"{prose(part.name)} | {part.rebuild:,} of {part.units_total:,} | {words.signed_duration(part.growth_seconds)}"
         for part in sorted(report.components, key=lambda part: -part.rebuild)
         if part.rebuild
     ]

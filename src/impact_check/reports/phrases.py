@@ -20,12 +20,17 @@ def rebuild(report: Report) -> str:
 def growth(report: Report) -> str:
     found = report.growth
     gains = f"{words.count(found.units, 'unit')} gain{'s' * (found.units == 1)} a header"
-    if not found.bytes:
-        return gains if found.units else "none"
-    share = words.percent(abs(found.percent))
-    if found.bytes < 0:
-        return f"{words.size(found.bytes)} ({share} less), so every build gets lighter"
-    return f"{words.size(found.bytes)} ({share})" + (f", {gains}" if found.units else "")
+    platform = f" on {found.platform}" if found.platform else ""
+    unpriced = f", and {found.unpriced[0]} is unpriced" if found.unpriced else ""
+    if not found.seconds:
+        return (gains if found.units else "none") + unpriced
+    share, time = words.percent(abs(found.percent)), words.duration(found.seconds)
+    about = time if time.startswith("under") else f"about {time}"
+    if found.seconds < 0 and unpriced:
+        return f"not known: {about} of parsing goes{unpriced}"
+    if found.seconds < 0:
+        return f"-{share}{platform} ({about} less parsing), so every build gets lighter"
+    return f"+{share}{platform} ({about} more parsing in every build){unpriced}"
 
 
 def ambiguity(report: Report) -> str | None:

@@ -84,12 +84,12 @@ def _summary(report: Report, page: Page) -> Iterator[str]:
         yield ""
         yield "    units  component"
         for part in components:
-            grown = f", {words.size(part.growth_bytes)}" if part.growth_bytes else ""
+            grown = f", {words.signed_duration(part.growth_seconds)}" if part.growth_seconds else ""
             yield f"{part.rebuild:9,}  {printable(part.name)} (of {part.units_total:,}{grown})"
     if reaching and not report.findings:
         yield ""
         for line in report.growth.includes[:3]:
-            yield page.line(f"{line.include.place}  {line.price}", 2, 4)
+            yield page.line(f"{line.include.place}  {line.price()}", 2, 4)
 
 
 def _rule(report: Report, findings: list[Finding], page: Page) -> Iterator[str]:

@@ -1,1 +1,1 @@
-"""A file's contents become facts: its directives and its weight."""
+"""A blob becomes facts: its directives with their conditions, its macros, its size and its weight."""

@@ -12,7 +12,7 @@ from impact_check.analysis.impact import ChangeImpact
 from impact_check.analysis.rebuild import new_names
 from impact_check.model import words
 from impact_check.model.change import Change
-from impact_check.model.graph import Hop
+from impact_check.model.graph import Hop, Reading
 from impact_check.model.impact import Blame
 from impact_check.model.paths import is_external
 from impact_check.model.report import Report
@@ -35,7 +35,7 @@ def draw(report: Report, impact: ChangeImpact, chains: Chains) -> Diagram | None
         links[hop.path, hop.target] = Link.of(hop, "kept", len(box.units) / len(report.rebuild.units))
     drawn = {change.path for change in changes}
     for path, box in boxes.items():
-        for hop in impact.head.graph.hops(path, likely=True):
+        for hop in impact.head.hops(path, Reading.LIKELY):
             if hop.target in drawn:
                 links.setdefault((path, hop.target), Link.of(hop, "kept", len(box.units) / len(report.rebuild.units)))
 
@@ -77,7 +77,7 @@ def _includers(
     routes = chains.to(*now)
     drawn = dict(now)
     for hop in sorted(routes.busiest(now), key=lambda hop: hop.path not in carriers):
-        is_unit = hop.path in impact.head.numbers
+        is_unit = hop.path in impact.head.numbering.numbers
         # Single units say little, so they only fill a picture that is nearly empty.
         has_room = len(drawn) - len(now) < (_UNITS if is_unit else _INCLUDERS)
         if has_room and hop.target in drawn and hop.path not in drawn:
@@ -128,12 +128,15 @@ def _prices(report: Report) -> Mapping[tuple[str, str], Blame]:
 
 def _edits(impact: ChangeImpact, change: Change) -> Iterator[Link]:
     """Yields the includes that a file gains and loses. A new or deleted unit does neither to a later build."""
-    if change.status in ("added", "deleted") and change.path in {*impact.head.numbers, *impact.base.numbers}:
+    if change.status in ("added", "deleted") and change.path in {
+        *impact.head.numbering.numbers,
+        *impact.base.numbering.numbers,
+    }:
         return
     new_name = new_names(impact.changes)
-    old = impact.base.graph.hops(change.old_path or change.path, likely=True)
+    old = impact.base.hops(change.old_path or change.path, Reading.LIKELY)
     before = {new_name.get(hop.target, hop.target): hop for hop in old}
-    after = {hop.target: hop for hop in impact.head.graph.hops(change.path, likely=True)}
+    after = {hop.target: hop for hop in impact.head.hops(change.path, Reading.LIKELY)}
     for target, hop in after.items():
         if target not in before:
             yield Link.of(hop, "added")

@@ -1,0 +1,66 @@
+"""The cost of compiling some units: starting the compiler, and parsing each file that it reads once."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+
+from pyroaring import BitMap
+
+from impact_check.model.graph import Files, Graph, Reach, Reading
+
+MICROSECONDS = 1_000_000
+SAMPLE = 2_000  # units. With over twice as many, the denominator of a percentage is estimated from this many.
+
+
+class Tally:
+    """A sum over files, each counted once for every reader. It can be taken for any set of compilations."""
+
+    def __init__(self, terms: Iterable[tuple[BitMap, int]]) -> None:
+        """Many files have the same readers, so each set of readers is kept once."""
+        amounts, readers = defaultdict[bytes, int](int), dict[bytes, BitMap]()
+        for some, amount in terms:
+            if amount:
+                amounts[key := some.serialize()] += amount
+                readers[key] = some
+        self._terms = [(readers[key], amount) for key, amount in amounts.items()]
+
+    def of(self, compilations: BitMap) -> int:
+        return sum(amount * compilations.intersection_cardinality(some) for some, amount in self._terms)
+
+
+def alternatives(graph: Graph) -> list[tuple[str | None, BitMap]]:
+    """Each platform with its compilations; or for a build, all its compilations together."""
+    if not graph.platforms:
+        return [(None, graph.numbering.all)]
+    return [(platform, graph.numbering.layer(layer)) for layer, platform in enumerate(graph.platforms)]
+
+
+def text_readers(reach: Reach, files: Files, path: str) -> BitMap:
+    """The compilations that parse a file's text, under any name. A link has no text of its own."""
+    if files.is_link(path):
+        return BitMap()
+    links = files.links().get(path)
+    return reach.readers[path].union(*map(reach.readers.__getitem__, links)) if links else reach.readers[path]
+
+
+def tally(graph: Graph, reach: Reach, measure: Callable[[Collection[str]], Sequence[int]]) -> Tally:
+    """The sum of a measure, such as `graph.weights`, over all that is read."""
+    texts = list(dict.fromkeys(map(graph.files.holder, reach.files)))
+    return Tally(zip((text_readers(reach, graph.files, path) for path in texts), measure(texts), strict=True))
+
+
+class Costs:
+    """The cost of any of some units' compilations, in microseconds."""
+
+    def __init__(self, graph: Graph, units: BitMap) -> None:
+        reach = graph.reach(units, Reading.PRICED)
+        self._graph, self._among, self._parsing = graph, reach.among, tally(graph, reach, graph.weights)
+
+    def of(self, compilations: BitMap) -> int:
+        return self._parsing.of(compilations) + self._graph.startup(compilations & self._among)
+
+
+def sample_of(units: BitMap) -> BitMap:
+    """All the units, or evenly spaced ones where they are so many that those tell their mean cost."""
+    if len(units) <= 2 * SAMPLE:
+        return units
+    return BitMap(units[(2 * step + 1) * len(units) // (2 * SAMPLE)] for step in range(SAMPLE))

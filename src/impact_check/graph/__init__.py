@@ -1,0 +1,1 @@
+"""Compilations, edges and readers. A graph never changes once it is made, and only `sides.py` makes two of them."""

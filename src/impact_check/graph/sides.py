@@ -1,0 +1,322 @@
+"""The graphs at the base and the head of a change, and their variants. Nothing else makes two graphs that compare."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cached_property
+
+from msgspec import structs
+from pyroaring import BitMap
+
+from impact_check.graph import causes, making, readers, units
+from impact_check.graph.alone import setting_for_files
+from impact_check.graph.edges import TEXTUAL, Follow, likely_target
+from impact_check.graph.extras import Extra, Extras, Kind, joined, possible_edge
+from impact_check.graph.graph import IncludeGraph, Parts
+from impact_check.graph.macros import MacroValues, with_no_build
+from impact_check.graph.making import Setting, make_graph
+from impact_check.graph.solve import Problem, solve
+from impact_check.graph.steady import SteadyResolver
+from impact_check.graph.tree import Tree
+from impact_check.graph.upward import Incoming
+from impact_check.model.change import Change, Comparison, Snapshot
+from impact_check.model.graph import Edge, Hop, Reach, Reading
+from impact_check.model.sources import Build, Layout
+from impact_check.resolve.resolution import MISSING, UNREADABLE, Choice
+from impact_check.scan.facts import include_at
+from impact_check.scan.scanner import Scanner
+
+
+def sides_of(comparison: Comparison, scanner: Scanner, layout: Layout, build: Build | None) -> "ChangeSides":
+    """The sides of a comparison. Its changes gain the untracked files that the head reads."""
+    base = Tree(comparison.base, scanner, layout)
+    if comparison.head is comparison.base:
+        return _sides(base, base, comparison.changes, build, None)
+    sides = _sides(base, _next_tree(base, comparison.head, comparison.changes, build), comparison.changes, build, None)
+    changes = {change.path: change for change in comparison.changes}
+    for path in _read_by_tracked_files(sides.head):
+        changes[path] = Change(path, "modified" if path in changes else "added")
+    return sides.with_changes([changes[path] for path in sorted(changes)])
+
+
+class ChangeSides:
+    """It implements `model.graph.Sides`, which says what each method returns."""
+
+    def __init__(
+        self, base: IncludeGraph, head: IncludeGraph, changes: Sequence[Change], setting: Setting, build: Build | None
+    ) -> None:
+        self.base, self.head, self.changes, self._setting, self._build = base, head, changes, setting, build
+        self._renamed = {change.old_path: change.path for change in changes if change.old_path}
+        self._old_names = {change.path: change.old_path or change.path for change in changes}
+
+    def next(self, snapshot: Snapshot, changes: Sequence[Change]) -> "ChangeSides":
+        """The sides of the change that follows this one, as in a replay of history."""
+        base = self.head.files
+        return _sides(base, _next_tree(base, snapshot, changes, self._build), changes, self._build, self.head)
+
+    def trial(self, texts: Mapping[str, bytes]) -> "ChangeSides":
+        """The sides of a supposed edit to some files of the head."""
+        head = self._like_head(self.head.files.with_texts(texts))
+        changes = [Change(path, "modified") for path in sorted(texts)]
+        return ChangeSides(self.head, head, changes, self._setting, self._build)
+
+    def with_changes(self, changes: Sequence[Change]) -> "ChangeSides":
+        return ChangeSides(self.base, self.head, changes, self._setting, self._build)
+
+    def with_recorded(self, includes: Mapping[str, Iterable[str]]) -> "ChangeSides":
+        """The same sides, whose possible reading also has the edges that another tool recorded."""
+        extras = {path: [possible_edge(Kind.RECORDED, target) for target in some] for path, some in includes.items()}
+        base, head = (make_graph(side.files, side.numbering, self._setting, recorded=extras) for side in self._both)
+        return self._with(base, head)
+
+    @cached_property
+    def rewired(self) -> set[str]:
+        base, head = self._both
+        if base is head:
+            return set()
+        edited = {path for path in self._touched if base.files.lines(path) != head.files.lines(path)}
+        naming = (paths for side in self._both for _, paths in side.index.naming(self._moved_names))
+        extras = (
+            {*base.extras, *head.extras}
+            if self._moved or base.parts.macros.extras is not head.parts.macros.extras
+            else ()
+        )
+        old, new = base.parts.macros.never, head.parts.macros.never
+        return edited.union(
+            self._moved,
+            *(naming if self._moved else ()),
+            (path for path in extras if self._differ(base.extras.get(path, ()), head.extras.get(path, ()))),
+            (line[0] for line in (old.keys() | new.keys() if old is not new else ()) if old.get(line) != new.get(line)),
+        )
+
+    @cached_property
+    def rewired_anywhere(self) -> set[str]:
+        naming = self.head.files.index.naming(self._moved_names) if self._moved else ()
+        return self.rewired.union(*(paths for _, paths in naming))
+
+    @cached_property
+    def only_adds_edges(self) -> bool:
+        base, head = self._both
+        has_same_macros = base.parts.macros.solved is head.parts.macros.solved
+        kept = (set(base.files.lines(path)) <= set(head.files.lines(path)) for path in self._touched)
+        return base is head or (not self._moved and has_same_macros and all(kept))
+
+    def reach(self, units: BitMap, reading: Reading) -> tuple[Reach, Reach]:
+        """The head's is the base's, followed again only for the compilations that lose an edge."""
+        before, among = self.base.reach(units, reading), self.head.compilations_of(units, reading)
+        changed, again = [], among - before.among
+        for path in self.rewired:
+            if old := before.readers[path]:
+                changed.append(path)
+                again |= _losing(before.flows(path), self.head.edges(path, reading), old) & among
+        kept, found = (among & before.among) - again, readers.no_readers(self.head.numbering, among)
+        if kept == before.among:
+            found.update(before.readers)
+        else:
+            found.update({node: some if some <= kept else some & kept for node, some in before.readers.items()})
+            for node in [node for node, some in found.items() if not some]:
+                del found[node]
+        for path in self._renamed.values():
+            changed += [path] if path in self.head.numbering.numbers else []
+        for path in found.keys() & self.head.numbering.numbers.keys() if again else ():
+            found[path] = found[path] | found.otherwise(path)
+        return before, self.head.resumed(found, among, again, changed, reading)
+
+    def comparable(self, units: BitMap, held: Collection[Change] = ()) -> "ChangeSides":
+        base, head = self._both
+        if base is head:
+            return self
+        kept = {change.path: change.old_path or change.path for change in held if change.status != "added"}
+        if kept:
+            head = self._like_head(head.files.with_blobs({path: base.files.blob(old) for path, old in kept.items()}))
+        if kept or self._moved:
+            head = self._steadied(head, held)
+        if base.platforms and (edited := self._edited_macros):
+            base, head = (_evaluated(side, units, edited) for side in (base, head))
+        return self._with(base, head) if (base, head) != self._both else self
+
+    def dangling(self) -> list[Hop]:
+        """The head's includes of files that the change deleted or renamed."""
+        found = []
+        for line, paths in self.head.index.naming(self._moved_names) if self._moved else ():
+            for path in filter(self.head.files.is_tracked, paths):
+                include = include_at(line)
+                now = self.head.parts.resolver.resolve(path, include)
+                if any(choice.doubt == MISSING for choice in now.choices):
+                    before = self.base.parts.resolver.resolve(self._old_names.get(path, path), include)
+                    gone = [one.likely for one in before.choices if one.likely in self._moved]
+                    places = [one.line for one in self.head.lines.includes(path) if one.fact is include] if gone else []
+                    found += [
+                        Hop(path, gone[0] or "", place, include.text, bool(include.condition)) for place in places
+                    ]
+        return sorted(set(found), key=lambda hop: (hop.path, hop.line))
+
+    def alone(self, paths: Collection[str], *, every_command: bool = False) -> "ChangeSides":
+        files, old_names = sorted(paths), self._old_names
+        setting = setting_for_files(files, self._both, old_names, every_command=every_command)
+        setting = structs.replace(setting, borrows_macros=every_command or bool(self.head.platforms))
+        graphs: list[IncludeGraph] = []
+        for side, names in ((self.base, [old_names.get(path, path) for path in files]), (self.head, files)):
+            numbering = setting.numbering({name: number for number, name in enumerate(names) if name in side.files})
+            like = graphs[0] if graphs else None
+            if setting.borrows_macros:
+                resolver = making.resolver_for(side.files, setting.compilations, like)
+                values = MacroValues(_in_every_branch(side))
+                extras = {} if every_command else setting.compilations.extras(side.files, numbering)
+                graphs.append(
+                    IncludeGraph(Parts(side.files, numbering, setting.compilations, resolver, extras, values))
+                )
+            else:
+                graphs.append(make_graph(side.files, numbering, setting, like=like))
+        return ChangeSides(graphs[0], graphs[1], self.changes, setting, self._build)
+
+    def including(self, paths: Collection[str]) -> set[str]:
+        head = self.head
+        if head.platforms:
+            return head.dependents(paths).files
+        tree, extras = head.files, _in_every_branch(head)
+        index = tree.index.extended(head.index.records, tree.records)
+        incoming = Incoming(tree, index, head.parts.resolver, extras, head.interfaces)
+        guessed = Incoming(tree, index, tree.guesser, extras, head.interfaces)
+        return {path for one in (incoming, guessed) for path in one.above(paths) if path in tree}
+
+    def cause(self, hop: Hop) -> Hop:
+        return causes.cause_of(hop, self.base, self.head, self._old_names)
+
+    @property
+    def _both(self) -> tuple[IncludeGraph, IncludeGraph]:
+        return self.base, self.head
+
+    @cached_property
+    def _touched(self) -> set[str]:
+        """The changed paths, and the links to them."""
+        paths = {path for change in self.changes for path in change.paths}
+        return paths.union(*(side.files.links().get(path, ()) for side in self._both for path in paths))
+
+    @cached_property
+    def _moved(self) -> set[str]:
+        """The paths that came or went, and the links that lead elsewhere."""
+        old, new = self.base.files.listing, self.head.files.listing
+        relinked = {link for link, _ in old.link_texts.items() ^ new.link_texts.items()}
+        relinked.update(link for link, _ in old.links.holders.items() ^ new.links.holders.items())
+        return relinked.union(path for path in self._touched if (path in old.paths) != (path in new.paths))
+
+    @cached_property
+    def _moved_names(self) -> set[str]:
+        """The names of the includes that may lead elsewhere because of what moved."""
+        names = set().union(*(side.files.listing.names(self._moved) for side in self._both))
+        if any(side.incoming.is_reached_by_any_name(self._moved) for side in self._both):
+            names.update(*(side.index.lines_naming for side in self._both))
+        return names
+
+    @cached_property
+    def _edited_macros(self) -> frozenset[str]:
+        """The macros that some condition tests, and whose definitions the change edits."""
+        code = {path: old for path, old in self._old_names.items() if path in self.head.index.records}
+        tested = causes.tested_macros(self.head) if code else set()
+        return causes.edited_macros(self.base.files, self.head.files, code, tested) if tested else frozenset()
+
+    def _differ(self, old: Sequence[Extra], new: Sequence[Extra]) -> bool:
+        is_moved = bool(self._moved) and any(extra.include.name in self._moved_names for extra in new)
+        return is_moved or list(map(structs.astuple, old)) != list(map(structs.astuple, new))
+
+    def _with(self, base: IncludeGraph, head: IncludeGraph) -> "ChangeSides":
+        return ChangeSides(base, head, self.changes, self._setting, self._build)
+
+    def _like_head(self, tree: Tree) -> IncludeGraph:
+        if self._setting.borrows_macros:
+            return IncludeGraph(structs.replace(self.head.parts, tree=tree))
+        return make_graph(tree, self.head.numbering, self._setting, like=self.head)
+
+    def _steadied(self, head: IncludeGraph, held: Collection[Change]) -> IncludeGraph:
+        """The head with a steady resolver, and with the text of deleted files for the includes that still name them."""
+        base = self.base
+        deleted = {path: base.files.blob(path) for path in self._moved if path not in head.files}
+        held_moves = [path for change in held if change.status != "modified" for path in change.paths]
+        resolver = SteadyResolver(
+            (base.files, base.parts.resolver),
+            (head.files, head.parts.resolver),
+            renamed=self._renamed,
+            moved_names=self._moved_names,
+            held={change.path for change in held if change.status != "added"},
+            held_names=base.files.listing.names(held_moves),
+            changed={change.path for change in self.changes}.difference(change.path for change in held),
+        )
+        tree = head.files.with_blobs({path: blob for path, blob in deleted.items() if not base.files.is_link(path)})
+        return IncludeGraph(structs.replace(head.parts, tree=tree, resolver=resolver))
+
+
+def _next_tree(base: Tree, snapshot: Snapshot, changes: Sequence[Change], build: Build | None) -> Tree:
+    if not build:
+        base.index  # noqa: B018  # The head's is patched from it.
+    return base.updated(snapshot, [path for change in changes for path in change.paths])
+
+
+def _sides(
+    base: Tree, head: Tree, changes: Sequence[Change], build: Build | None, like: IncludeGraph | None
+) -> ChangeSides:
+    """The head's units are numbered in order. A renamed one keeps its number, and deleted ones come after."""
+    renamed = {change.old_path: change.path for change in changes if change.old_path}
+    if build:
+        newcomers = [change.path for change in changes if change.path not in base]
+        old_commands = units.commands_in(base, build, ())
+        commands = units.commands_in(head, build, newcomers) if head.listing is not base.listing else old_commands
+    old, new = (sorted(old_commands), sorted(commands)) if build else (base.sources, head.sources)
+    numbers = old_numbers = dict(zip(new, range(len(new)), strict=True))
+    names = new
+    if old != new:
+        names = [*new, *(unit for unit in old if renamed.get(unit, unit) not in numbers)]
+        every_number = dict(zip(names, range(len(names)), strict=True))
+        old_numbers = {unit: every_number[name if (name := renamed.get(unit)) in numbers else unit] for unit in old}
+    if build:
+        listed = [commands.get(unit) or old_commands[unit] for unit in names]
+        setting = making.for_commands(names, listed, build.identity)
+    else:
+        setting = making.for_platforms(names, base.layout.platforms)
+    numbering = setting.numbering(numbers)
+    slots = (None, None) if like else ("base", "head")  # A replay's solutions are not worth keeping.
+    old_numbering = numbering if old_numbers is numbers else setting.numbering(old_numbers)
+    old_graph = make_graph(base, old_numbering, setting, like=like, slot=slots[0])
+    new_graph = old_graph if head is base else make_graph(head, numbering, setting, like=old_graph, slot=slots[1])
+    return ChangeSides(old_graph, new_graph, changes, setting, build)
+
+
+def _read_by_tracked_files(head: IncludeGraph) -> list[str]:
+    """The untracked files that git would add, and that a tracked file or a listed unit leads to."""
+    named = head.files.snapshot.fresh.intersection(head.index.records) if head.files.snapshot.fresh else ()
+    if not head.platforms:
+        return sorted(named)
+    return [path for path in sorted(named) if any(map(head.files.is_tracked, head.incoming.above([path])))]
+
+
+def _losing(flows: Mapping[str, BitMap], edges: list[Edge], readers: BitMap) -> BitMap:
+    """The compilations that followed one of a file's edges, and follow none to that target now."""
+    lost = dict(flows)
+    for edge in edges:
+        if edge.target in lost:
+            lost[edge.target] = lost[edge.target] - (readers if edge.holds_for is None else edge.holds_for)
+    return BitMap.union(BitMap(), *lost.values())
+
+
+def _in_every_branch(graph: IncludeGraph) -> Extras:
+    """The edges of computed includes, whichever compilation gives the macro its value, or none."""
+    own = graph.parts.macros.extras
+    if graph.platforms:
+        return own
+    guessed = with_no_build(graph.files, graph.numbering, {}, like=None, is_rewired=True, slot="head").extras
+    return joined(guessed, {path: [structs.replace(one, holds_for=None) for one in some] for path, some in own.items()})
+
+
+def _evaluated(graph: IncludeGraph, units: BitMap, macros: frozenset[str]) -> IncludeGraph:
+    """The graph with conditions evaluated for some units, taking it that no flag defines these macros."""
+
+    def targets(choice: Choice) -> Iterable[Edge]:
+        return [*likely_target(choice), *(Edge(UNREADABLE, None) for one in choice.targets if one == UNREADABLE)]
+
+    parts = graph.parts
+    commands = structs.replace(parts.compilations.commands, unflagged=macros)
+    problem = Problem(
+        parts.tree, parts.resolver, parts.numbering, commands, graph.extras, Follow(TEXTUAL, targets), True, False
+    )
+    among = parts.numbering.compilations_of(units)
+    return IncludeGraph(
+        structs.replace(parts, macros=structs.replace(parts.macros, never=solve(problem, among)[0].never))
+    )

@@ -1,0 +1,1 @@
+"""A spelling becomes files: by its ending, or along a search path."""

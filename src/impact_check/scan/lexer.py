@@ -1,0 +1,140 @@
+"""Splits a file into its directives, as the preprocessor reads them: past comments, strings and continued lines."""
+
+import re
+from bisect import bisect_right
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
+from itertools import accumulate
+from typing import NamedTuple
+
+_CLOSED_COMMENT = rb"/\* [^*]*+ \*++ (?: [^/*] [^*]*+ \*++ )* /"
+_COMMENT = rb"%s | /\*.* | //[^\n]*+" % _CLOSED_COMMENT
+_BLANKS = rb"[ \t\f\v\0]*+ (?: %s [ \t\f\v\0]*+ )*" % _CLOSED_COMMENT
+_STRING = rb""" " [^"\\\n]*+ (?: \\[^\n] [^"\\\n]*+ )* "? """
+_CHARACTER = rb"""
+    ' (?: (?<=[0-9a-fA-F]') (?<!\bu8') (?<!se') (?=[0-9a-fA-F])     # the separator in 1'000, but not case'a'
+        | [^'\\\n]*+ (?: \\[^\n] [^'\\\n]*+ )* '? )
+"""
+_RAW_STRING = rb"""
+    " (?<=R") (?: (?<=\bR") | (?<=\b[uUL]R") | (?<=\bu8R") )        # R"tag( ... )tag"
+    (?P<tag> [^\s()\\]{0,16} ) \( .*? (?: \) (?P=tag) " | \Z )
+"""
+_PIECES = {
+    b"blanks": _BLANKS,
+    b"comment": _COMMENT,
+    b"string": _STRING,
+    b"character": _CHARACTER,
+    b"raw": _RAW_STRING,
+    b"plain": rb"""[^\n/"']++""",
+    b"header": rb"""<[^>\n]*+> | "[^"\n]*+" """,
+}
+_TOKENS = re.compile(
+    rb"""
+    # Nearly all includes stand in runs of plain lines, and a run costs no more than one directive.
+      (?P<run> (?: \n++ \#include\ (?: <[^>\n]++> | "[^"\n]++" ) (?=\n|\Z) )+ )
+
+    # Any other directive:  #  ifdef /* why */ NAME
+    | \n %(blanks)s (?: \# | %%: ) %(blanks)s
+      (?P<keyword> include(?:_next)? | import | embed | define | undef | endif | else | (?:el)?if(?:n?def)? ) \b
+      %(blanks)s (?P<header> %(header)s )?
+      (?P<rest> (?: %(plain)s | %(comment)s | %(string)s | %(character)s | / )* )
+
+    # A line with no hash that names a module or a file:  export import box:lid;   .include "regs.inc"
+    | \n %(blanks)s
+      (?P<statement> (?: export [ \t]++ )? (?: import | module ) \b [ \t]*+ (?: public [ \t]++ | weak [ \t]++ )?
+                     (?: %(header)s | [\w.: \t]++ ) (?= [ \t]*+ [;\[/] )
+                   | [.%%]? include [ \t]++ "[^"\n]++" )
+
+    # Anything else, in long strides. The bound keeps the engine's stack small.
+    | (?: %(plain)s | \n (?! [ \t\f\v\0]*+ (?: [\#%%/] | import | export | module | \.?include ) )
+        | %(comment)s | %(raw)s | %(string)s | %(character)s | / ){1,999}
+    | \n
+    """
+    % _PIECES,
+    re.DOTALL | re.VERBOSE,
+)
+_COMMENTS = re.compile(rb"(%(string)s) | %(comment)s" % _PIECES, re.DOTALL | re.VERBOSE)
+_SPLICE = re.compile(rb"\\[ \t]*+\n")
+_SPLIT_WORD = re.compile(rb"\\(?<=[a-z_]\\)[ \t]*+(?:\r\n?|\n)[a-z_\\]")
+_IMPORT_OR_EMBED = re.compile(
+    rb"m(?:port(?<=\bimport)|bed(?<=\bembed))\b"
+)  # Starting at the rarest letter is quickest.
+_MODULE_UNIT = re.compile(
+    rb"(?: \s++ | %(comment)s | \#[ \t]*+(?:if|el|endif|pragma)[^\n]*+ )*+ (?:export\s++)? module \b" % _PIECES,
+    re.DOTALL | re.VERBOSE,
+)
+_REST_OF_LINE = re.compile(rb"(?: [^\r\n\\/]++ | \\[ \t]*+(?:\r\n?|\n) | %s | [\\/] )*" % _CLOSED_COMMENT, re.VERBOSE)
+_BEFORE_A_KEYWORD = (b"#", b"%:", b"*/", b"__has_", b"\\", b"\n", b"\r", b".", b"%", b"export")
+
+
+class Token(NamedTuple):
+    """The groups of one match. All are empty for code, and the lexer hands out plain tuples of this shape."""
+
+    run: bytes  # whole lines of the form `#include "x"`, each after a line feed
+    keyword: bytes  # of any other directive
+    header: bytes  # its operand, if that is in quotes or angles
+    rest: bytes
+    statement: bytes
+    tag: bytes
+
+
+def as_utf8(contents: bytes) -> bytes:
+    """The text without its byte order mark. Other encodings pass as they are, since directives are ASCII."""
+    if contents.startswith((BOM_UTF16_LE, BOM_UTF16_BE)):
+        return contents.decode("utf-16", "replace").encode()
+    return contents.removeprefix(BOM_UTF8)
+
+
+def tokens(text: bytes) -> list[Token]:
+    """The directives of the text, among tokens for the code between them."""
+    text = _with_line_feeds(text)
+    return _TOKENS.findall(_SPLICE.sub(b"", text) if b"\\" in text else text)
+
+
+def tokens_with_lines(text: bytes) -> list[tuple[Token, int]]:
+    """Only the directives, each with its line. A run of includes is given as a token for each."""
+    pieces = _SPLICE.split(_with_line_feeds(text))
+    joined, splices = b"".join(pieces), list(accumulate(map(len, pieces[:-1])))
+    placed: list[tuple[Token, int]] = []
+    for match in _TOKENS.finditer(joined):
+        if match["run"]:
+            for line in re.finditer(rb"\n[^\n]+", match["run"]):
+                placed.append((Token(line[0], b"", b"", b"", b"", b""), match.start() + line.start() + 1))
+        elif match["keyword"] or match["statement"]:
+            placed.append((Token(*match.groups(b"")), max(match.start("keyword"), match.start("statement"))))
+    located, line_feeds, counted = [], 0, 0
+    for token, offset in placed:
+        line_feeds, counted = line_feeds + joined.count(b"\n", counted, offset), offset
+        located.append((token, line_feeds + bisect_right(splices, offset)))
+    return located
+
+
+def through_last_include(text: bytes) -> bytes:
+    """The text up to the last line that may name another file.
+
+    Most of a file comes after that line, and searching is far quicker than lexing.
+    """
+    if _MODULE_UNIT.match(text) or (b"\\" in text and _SPLIT_WORD.search(text)):
+        return text
+    last = len(text)
+    while (last := text.rfind(b"include", 0, last)) >= 0 and not _may_be_keyword(text, last):
+        pass
+    for word in _IMPORT_OR_EMBED.finditer(text, last + 1):
+        if _may_be_keyword(text, word.start() - 1):
+            last = word.start()
+    rest = _REST_OF_LINE.match(text, last) if last >= 0 else None
+    return text[: rest.end()] if rest else b""
+
+
+def uncommented(text: bytes) -> bytes:
+    """The text with a blank for each comment, and none at either end."""
+    return (_COMMENTS.sub(lambda found: found[1] or b" ", text) if b"/" in text else text).strip()
+
+
+def _may_be_keyword(text: bytes, start: int) -> bool:
+    before = text[max(start - 40, 0) : start].rstrip(b" \t\f\v\0")
+    return not before or before.endswith(_BEFORE_A_KEYWORD)
+
+
+def _with_line_feeds(text: bytes) -> bytes:
+    """The text with a line feed before every line, the first too."""
+    return b"\n" + (text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text)

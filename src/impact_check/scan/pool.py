@@ -1,0 +1,77 @@
+"""Puts the other cores to work, where there is enough work to be worth starting them."""
+
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from itertools import filterfalse
+from typing import TypeVar
+
+from impact_check.model.change import Blobs, Progress
+
+T = TypeVar("T")
+
+FILES_WORTH_A_POOL = 1_500
+_CHUNK = 250
+
+
+def map_files(
+    function: Callable[[str, bytes], T], files: Mapping[str, str], blobs: Blobs, progress: Progress, task: str
+) -> dict[str, T]:
+    """The function's answer for each file's path and contents, given the files' blob ids."""
+    answers: dict[str, T] = {}
+    if len(files) >= FILES_WORTH_A_POOL and _cores() > 1:
+        for chunk in _in_pool(partial(_map_chunk, function, blobs.from_disk()), list(files.items())):
+            answers.update(chunk)
+            progress(task, len(answers), len(files))
+    rest = {path: files[path] for path in filterfalse(answers.__contains__, files)}
+    for path, contents in blobs.read(rest):
+        answers[path] = function(path, contents)
+        progress(task, len(answers), len(files))
+    return answers
+
+
+def _cores() -> int:
+    from multiprocessing import current_process
+
+    if current_process().daemon:  # It may have no children.
+        return 1
+    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 32)
+
+
+def _in_pool(
+    work: Callable[[list[tuple[str, str]]], dict[str, T]], files: list[tuple[str, str]]
+) -> Iterator[dict[str, T]]:
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    chunks = [files[first : first + _CHUNK] for first in range(0, len(files), _CHUNK)]
+    try:
+        pool = ProcessPoolExecutor(min(_cores(), len(chunks)), initializer=_follow_parent)
+        try:
+            yield from pool.map(work, chunks)
+        finally:
+            pool.shutdown(cancel_futures=True)
+    except (BrokenProcessPool, OSError, NotImplementedError):
+        return  # Some sandboxes allow no pool. The caller does whatever is left.
+
+
+def _map_chunk(
+    function: Callable[[str, bytes], T],
+    from_disk: Callable[[str, str], bytes | None],
+    files: list[tuple[str, str]],
+) -> dict[str, T]:
+    return {path: function(path, contents) for path, blob in files if (contents := from_disk(path, blob)) is not None}
+
+
+def _follow_parent() -> None:
+    """Leaves Ctrl-C to the parent, and ends with it even if it is killed."""
+    from multiprocessing import parent_process
+
+    def watch() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()

@@ -40,8 +40,14 @@ outputs:
   affected-percent:
     description: That number as a percentage of all units.
     value: ${{ steps.check.outputs.affected-percent }}
+  growth-percent:
+    description: The parsing time that the change adds to every later build, as a percentage. It may be negative.
+    value: ${{ steps.check.outputs.growth-percent }}
+  growth-seconds:
+    description: That time, in estimated seconds of CPU.
+    value: ${{ steps.check.outputs.growth-seconds }}
   growth-bytes:
-    description: The bytes that the change adds to every later build. It may be negative.
+    description: The bytes of the repository's own files that the change adds to every later build. It may be negative.
     value: ${{ steps.check.outputs.growth-bytes }}
   report-path:
     description: The path of the JSON report.

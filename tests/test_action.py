@@ -115,6 +115,20 @@ def test_a_pull_request_is_judged_by_its_own_changes(remote, action, ref):
     assert Path(run.outputs["units-path"]).read_text() == "a.cpp\nb.cpp\nc.cpp\n"
 
 
+def test_the_growth_outputs_are_those_of_the_report(remote, action):
+    remote.on("topic", {"core.h": CORE + "#include <regex>\n"})
+    run = action(remote.pull_request())
+    growth = run.report["growth"]
+    assert growth["seconds"] > 0.1
+    assert float(run.outputs["growth-seconds"]) == pytest.approx(growth["seconds"], abs=0.001)
+    assert float(run.outputs["growth-percent"]) == pytest.approx(growth["percent"], abs=0.01)
+
+
+def test_no_growth_is_a_plain_zero(remote, action):
+    remote.on("topic", {"README.md": "More.\n"})
+    assert action(remote.pull_request()).outputs["growth-seconds"] == "0"
+
+
 def test_a_passing_test_merge_fetches_one_commit(remote, action):
     pad(remote, "main", 3)
     remote.on("topic", HARMLESS)

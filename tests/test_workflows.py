@@ -36,6 +36,7 @@ def workflow(clone, environment):
         echo "got ${{ steps.impact.outputs.verdict }} ${{ steps.impact.outputs.affected-count }}" \\
           "${{ steps.impact.outputs.affected-percent }} ${{ steps.impact.outputs.growth-bytes }}" \\
           $(cat "${{ steps.impact.outputs.units-path }}") $(grep range "${{ steps.impact.outputs.report-path }}")
+        echo "grew ${{ steps.impact.outputs.growth-percent }}% ${{ steps.impact.outputs.growth-seconds }} s"
         echo "shallow $(git rev-parse --is-shallow-repository)"
     """
     steps.append({"if": "always()", "run": f"{show}\n[ -e '{environment}' ] || cp -a {private} '{environment}'"})
@@ -83,6 +84,7 @@ def test_act_runs_the_workflow(case, tmp_path, tmp_path_factory):
         )
     base = fork if ref == "topic" else target
     assert re.search(rf'got fail 3 75 \d+ a.cpp b.cpp c.cpp "range": "{base[:12]}\.\.', log), log
+    assert re.search(r"grew [\d.]+% [\d.]+ s", log)
     assert bool(code) == enforced
     assert "shallow true" in log
     assert f"::{'error' if enforced else 'warning'} file=core.h,line=3" in log

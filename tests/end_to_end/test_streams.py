@@ -1,11 +1,15 @@
-"""Exit code 1 means only that the policy failed, and a name never becomes a command to a CI log."""
+"""How the process ends and what it prints: exit code 1 is only for a failed policy, and names stay text in a log."""
 
 import json
+import os
 import shlex
 import subprocess
+import sys
 
 import pytest
 from support import COMMAND, POLICY, linux_only, needs
+
+from impact_check.scan.pool import FILES_WORTH_A_POOL
 
 NAMES = ["##[error]x.c", "::error::y.c"]
 
@@ -72,3 +76,14 @@ def test_other_tools_still_get_the_exact_names(odd, monkeypatch):
     monkeypatch.setenv("GITHUB_ACTIONS", "true")
     assert odd.affected("HEAD~1") == NAMES
     assert "##[error]z.h" in str(json.loads(odd.run("why", "h.h", "--format", "json").out))
+
+
+@linux_only
+def test_a_large_scan_leaves_no_temporary_folder(repo, tmp_path_factory):
+    """Python 3.14 starts a pool through a server, which keeps its socket in one."""
+    repo.commit({f"u{number}.c": f'#include "a.h"\nint u{number};\n' for number in range(FILES_WORTH_A_POOL)})
+    repo.write({"a.h": ""})
+    script = "import multiprocessing as m; m.set_start_method('forkserver'); import impact_check.cli.main as c; c.run()"
+    scratch = tmp_path_factory.mktemp("t")
+    subprocess.run([sys.executable, "-c", script], cwd=repo.path, env=os.environ | {"TMPDIR": str(scratch)}, check=True)
+    assert list(scratch.iterdir()) == []

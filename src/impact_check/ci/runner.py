@@ -97,10 +97,17 @@ def save_results(report: Report, environment: Mapping[str, str]) -> dict[str, ob
         "verdict": report.verdict,
         "affected-count": len(units),
         "affected-percent": f"{round(report.rebuild.percent, 2):g}",
+        "growth-percent": _decimal(report.growth.percent),
+        "growth-seconds": _decimal(report.growth.seconds),
         "growth-bytes": report.growth.bytes,
         "report-path": report_path,
         "units-path": units_path,
     }
+
+
+def _decimal(number: float) -> str:
+    """Returns a number as a workflow or a shell can read it: to three places, with no exponent and no -0."""
+    return f"{number:z.3f}".rstrip("0").rstrip(".")
 
 
 def hand_over(outputs: Mapping[str, object], summary: str, environment: Mapping[str, str]) -> None:

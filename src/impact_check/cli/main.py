@@ -1,5 +1,6 @@
 """Picks the command, and turns every error into a short message and exit code 2."""
 
+import atexit
 import gc
 import os
 import sys
@@ -44,14 +45,20 @@ def run(command: Callable[[], int] = lambda: main(sys.argv[1:])) -> NoReturn:
     # A check makes millions of small objects and no garbage. Neither collecting nor freeing them pays.
     gc.disable()
     _replace_closed_streams()
+    code = COULD_NOT_CHECK
+    # Registered first, this runs last: after libraries have removed their temporary files, but before any freeing.
+    atexit.register(lambda: _leave(code))
     try:
         code = command()
     except SystemExit as stop:
         code = COULD_NOT_CHECK if stop.code else 0
     except Exception as error:  # Even the usual message could not be made.
-        code = COULD_NOT_CHECK
         with suppress(OSError):
             print(f"impact-check: error: {error!a}", file=sys.stderr)
+    sys.exit(code)
+
+
+def _leave(code: int) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()

@@ -23,6 +23,7 @@ def isolated_environment():
     with pytest.MonkeyPatch.context() as patch:
         for name in [name for name in os.environ if name.startswith(_AMBIENT) or name == "CI"]:
             patch.delenv(name)
+        os.unsetenv("COLUMNS")  # readline sets it where os.environ does not show it.
         patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         for role in ("AUTHOR", "COMMITTER"):

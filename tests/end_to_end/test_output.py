@@ -23,14 +23,18 @@ def shop(tmp_path):
 def test_the_readme_shows_the_real_output(shop):
     readme = (PROJECT / "README.md").read_text(encoding="utf-8")
     passing, failing = shop.run("HEAD~2..HEAD~1"), shop.spawn("HEAD~1", env={"COLUMNS": "100"})
-    assert (passing.code, len(passing.out.splitlines()), failing.code) == (0, 2, 1)
+    assert passing.code == 0
+    assert len(passing.out.splitlines()) == 2
+    assert failing.code == 1
     assert f"$ impact-check HEAD~1\n{failing.out}```" in readme
 
 
 def test_no_policy_reports_and_points_to_init(shop):
     shop.write({".impact-check.yaml": None})
     result = shop.run("HEAD~1")
-    assert (result.code, "impact-check init" in result.out, "4  include/shop/item.h" in result.out) == (0, True, True)
+    assert result.code == 0
+    assert "impact-check init" in result.out
+    assert "4  include/shop/item.h" in result.out
 
 
 def test_a_narrow_terminal_wraps_between_words(shop):
@@ -55,7 +59,8 @@ def test_a_closed_pipe_keeps_the_verdict_and_is_quiet(shop):
     reader, writer = os.pipe()
     os.close(reader)
     done = subprocess.run([*COMMAND, "HEAD~1"], cwd=shop.path, stdout=writer, stderr=subprocess.PIPE)
-    assert (done.returncode, done.stderr) == (1, b"")
+    assert done.returncode == 1
+    assert done.stderr == b""
 
 
 def test_output_goes_to_a_file_and_is_the_same_every_time(shop):
@@ -68,7 +73,9 @@ def test_output_goes_to_a_file_and_is_the_same_every_time(shop):
 def test_an_unexpected_error_is_short_and_offers_the_traceback(shop, monkeypatch):
     monkeypatch.setattr(check, "main", lambda _: 1 / 0)
     result = shop.run()
-    assert (result.code, "IMPACT_CHECK_DEBUG=1" in result.err, "Traceback" in result.err) == (2, True, False)
+    assert result.code == 2
+    assert "IMPACT_CHECK_DEBUG=1" in result.err
+    assert "Traceback" not in result.err
     monkeypatch.setenv("IMPACT_CHECK_DEBUG", "1")
     assert "Traceback" in shop.run().err
 
@@ -84,10 +91,12 @@ def test_a_plain_check_loads_no_heavy_library(shop):
 
 def test_api(shop):
     report = impact_check.run_check("HEAD~1", repository=shop.path)
-    assert (report.verdict, report.growth.includes[0].include.place) == ("fail", "include/shop/item.h:4")
+    assert report.verdict == "fail"
+    assert report.growth.includes[0].include.place == "include/shop/item.h:4"
     assert impact_check.affected_units(repository=shop.path, files=["src/tax.cpp"]) == ["src/tax.cpp"]
     graph = impact_check.include_graph(repository=shop.path)
-    assert (list(graph["src/tax.cpp"]), graph.nodes["src/tax.cpp"]["unit"]) == (["include/shop/money.h"], True)
+    assert list(graph["src/tax.cpp"]) == ["include/shop/money.h"]
+    assert graph.nodes["src/tax.cpp"]["unit"] is True
     with pytest.raises(impact_check.CheckError):
         impact_check.run_check("nowhere", repository=shop.path)
 

@@ -112,10 +112,12 @@ def test_a_commit_that_only_deletes_is_judged(work):
 
 def test_the_first_commit_and_the_first_push_are_judged(empty, config):
     code, log = empty.try_commit(FILES | config)
-    assert (code, "4 of 4 units" in log) == (1, True)
+    assert code == 1
+    assert "4 of 4 units" in log
     empty.commit()
     code, log = empty.attempt("push", "origin", "main")
-    assert (code, "4 of 4 units" in log) == (1, True)
+    assert code == 1
+    assert "4 of 4 units" in log
 
 
 def test_a_linked_worktree_is_judged_by_its_own_changes(work, tmp_path):
@@ -139,7 +141,8 @@ def diverge(work, theirs, ours):
 def test_a_clean_merge_is_not_blamed_even_for_a_file_that_both_sides_changed(work):
     diverge(work, GROWS, FAILS)
     code, log = work.attempt("merge", "--no-edit", "main")
-    assert (code, "Passed" in log) == (0, True), log
+    assert code == 0, log
+    assert "Passed" in log
 
 
 def test_a_squashed_merge_is_judged_by_its_own_edits(work):
@@ -162,7 +165,8 @@ def test_nor_is_a_merge_of_several_branches(work):
     work.git("switch", "-q", "main")
     work.commit(FAILS)
     code, log = work.attempt("merge", "--no-edit", "one", "two")
-    assert (code, "Passed" in log) == (0, True), log
+    assert code == 0, log
+    assert "Passed" in log
 
 
 def test_a_conflicted_merge_is_judged_by_its_own_edits(work):
@@ -222,7 +226,8 @@ def test_from_ref_and_to_ref_name_the_range(work):
     work.commit(HARMLESS)
     assert work.pre_commit("run", "--from-ref", "HEAD~1", "--to-ref", "HEAD")[0] == 0
     code, log = work.pre_commit("run", "--from-ref", "HEAD~2", "--to-ref", "HEAD~1")
-    assert (code, "3 of 4 units" in log) == (1, True)
+    assert code == 1
+    assert "3 of 4 units" in log
 
 
 def test_all_files_validates_the_policy_even_in_ci(work, monkeypatch):
@@ -232,7 +237,8 @@ def test_all_files_validates_the_policy_even_in_ci(work, monkeypatch):
     assert "no change to judge" in log
     work.commit({POLICY: "rebiuld: {fail: 1}\n"})
     code, log = work.pre_commit("run", "--all-files")
-    assert (code, "Did you mean rebuild?" in log) == (1, True)
+    assert code == 1
+    assert "Did you mean rebuild?" in log
 
 
 @needs("prek", "uv")
@@ -244,8 +250,10 @@ def test_prek_runs_the_hook_too(tmp_path, config, monkeypatch):
     work.git("remote", "add", "-f", "origin", tmp_path / "remote.git")
     assert execute(["prek", "install", "-t", "pre-commit", "-t", "pre-push"], work.path)[0] == 0
     code, log = work.try_commit(WARNS)
-    assert (code, "WARN  rebuild" in log) == (0, True), log
+    assert code == 0, log
+    assert "WARN  rebuild" in log
     assert "SKIP=impact-check git commit" in work.try_commit(FAILS)[1]
     work.commit()
     code, log = work.attempt("push", "origin", "main")
-    assert (code, "SKIP=impact-check git push" in log) == (1, True), log
+    assert code == 1, log
+    assert "SKIP=impact-check git push" in log

@@ -106,7 +106,8 @@ def test_a_pull_request_is_judged_by_its_own_changes(remote, action, ref):
     remote.on("main", WARNS)
     remote.on("topic", GROWS)
     run = action(remote.pull_request(), ref)
-    assert (run.code, run.changed) == (1, ["core.h"])
+    assert run.code == 1
+    assert run.changed == ["core.h"]
     assert "::error file=core.h,line=3," in run.log
     assert "Build impact: fail" in run.summary
     growth = 3 * (len(FILES["heavy.h"]) + len(GROWS["core.h"]) - len(FILES["core.h"]))
@@ -204,7 +205,8 @@ def test_a_trailer_in_the_history_of_the_base_does_not(remote, action, ref):
     remote.git("merge", "-q", "--no-edit", "main")
     pad(remote, "main", 10)
     run = action(remote.pull_request(), ref)
-    assert (run.code, run.changed) == (1, ["core.h"])
+    assert run.code == 1
+    assert run.changed == ["core.h"]
 
 
 @CHECKOUTS
@@ -231,7 +233,8 @@ def test_the_label_waives_where_the_policy_accepts_it(remote, action):
     assert action(remote.pull_request("bug", "impact-waiver")).code == 0
     remote.on("main", {POLICY: FILES[POLICY] + "waive_by: [trailer]\n"})
     run = action(remote.pull_request("impact-waiver"))
-    assert (run.code, "does not accept a label" in run.summary) == (1, True)
+    assert run.code == 1
+    assert "does not accept a label" in run.summary
 
 
 @CHECKOUTS
@@ -242,7 +245,8 @@ def test_the_label_waives_where_the_policy_accepts_it(remote, action):
 def test_a_request_cannot_loosen_its_own_gate(remote, action, ref, edit, verb):
     remote.on("topic", FAILS | edit)
     run = action(remote.pull_request(), ref)
-    assert (run.code, f"This request {verb} the policy" in run.summary) == (1, True)
+    assert run.code == 1
+    assert f"This request {verb} the policy" in run.summary
 
 
 def database(folder, *flags):
@@ -313,7 +317,8 @@ def test_a_branch_from_before_the_policy_is_judged_by_it(remote, action):
     remote.on("main", {POLICY: FILES[POLICY]})
     remote.on("topic", FAILS)
     run = action(remote.pull_request(), "topic")
-    assert (run.code, run.report["warnings"]) == (1, [])
+    assert run.code == 1
+    assert run.report["warnings"] == []
 
 
 @pytest.mark.parametrize("old", [None, "rebiuld: 1\n"], ids=["none", "broken"])
@@ -322,13 +327,15 @@ def test_the_request_that_brings_the_first_usable_policy_is_judged_by_it(remote,
     remote.git("branch", "-f", "topic")
     remote.on("topic", FAILS | {POLICY: FILES[POLICY]})
     run = action(remote.pull_request())
-    assert (run.code, "judged by it" in run.summary) == (1, True)
+    assert run.code == 1
+    assert "judged by it" in run.summary
 
 
 def test_a_request_that_breaks_the_policy_is_an_error(remote, action):
     remote.on("topic", {POLICY: "rebiuld: 1\n"})
     run = action(remote.pull_request(), report_only="true")
-    assert (run.code, run.outputs) == (2, {"verdict": "error"})
+    assert run.code == 2
+    assert run.outputs == {"verdict": "error"}
     assert "Did you mean" in run.summary
 
 
@@ -337,7 +344,8 @@ def test_the_policy_input_is_read_from_the_base_too(remote, action):
     remote.git("branch", "-f", "topic")
     remote.on("topic", HARMLESS | {"ci/limits.yaml": ""})
     run = action(remote.pull_request(), working_directory="ci", policy="limits.yaml")
-    assert (run.code, run.report["policy"]) == (1, "ci/limits.yaml")
+    assert run.code == 1
+    assert run.report["policy"] == "ci/limits.yaml"
 
 
 def test_a_push_is_judged_from_the_old_tip(remote, action):
@@ -345,7 +353,8 @@ def test_a_push_is_judged_from_the_old_tip(remote, action):
     remote.on("topic", FAILS)
     remote.on("topic", HARMLESS)
     run = action(remote.push("topic", before), "topic")
-    assert (run.code, run.changed) == (1, ["core.h", "d.cpp"])
+    assert run.code == 1
+    assert run.changed == ["core.h", "d.cpp"]
 
 
 @pytest.mark.parametrize("kind", ["created", "forced", "forced and gone", "dispatched"])
@@ -360,7 +369,8 @@ def test_a_branch_with_no_usable_old_tip_is_judged_against_the_default_branch(re
         "dispatched": {"ref": "refs/heads/topic", "inputs": None, "repository": {"default_branch": "main"}},
     }[kind]
     run = action(event, "topic")
-    assert (run.code, run.changed) == (1, ["core.h", "d.cpp"])
+    assert run.code == 1
+    assert run.changed == ["core.h", "d.cpp"]
 
 
 @pytest.mark.parametrize("fast_forward", [False, True])
@@ -377,7 +387,8 @@ def test_the_push_of_a_merge_queue_only_reports(remote, action):
     remote.git("branch", queue := "gh-readonly-queue/main/pr-7-abc")
     remote.on(queue, FAILS)
     run = action(remote.push(queue, "0" * 40), queue)
-    assert (run.code, run.outputs["verdict"]) == (0, "fail")
+    assert run.code == 0
+    assert run.outputs["verdict"] == "fail"
 
 
 @posix_only
@@ -395,7 +406,8 @@ def test_a_policy_in_a_submodule_is_read_from_the_base_too(remote, action, tmp_p
     clone = remote.check_out(MERGE, tmp_path / "checkout")
     clone.git(*local, "submodule", "update", "-q", "--init", "--depth=1")
     run = action(event, clone=clone, **inputs)
-    assert (run.code, "edits the policy" in run.summary) == (1, True)
+    assert run.code == 1
+    assert "edits the policy" in run.summary
 
 
 def test_deleting_the_named_policy_is_an_error_that_replaces_the_comment(remote, action, api):
@@ -421,7 +433,9 @@ def test_what_is_past_review_only_reports_unless_told_otherwise(remote, action, 
         "tag": remote.push("main", ZEROS, ref="refs/tags/v1"),
     }[kind]
     run = action(event, "main")
-    assert (run.code, run.outputs["verdict"], run.changed) == (0, "fail", ["core.h"])
+    assert run.code == 0
+    assert run.outputs["verdict"] == "fail"
+    assert run.changed == ["core.h"]
     assert "::error" not in run.log
     assert "report only" in run.summary
     assert action(event, "main", report_only="false").code == 1
@@ -468,12 +482,13 @@ def test_the_old_commit_of_a_shallow_submodule_is_fetched(remote, action, tmp_pa
 def test_a_bad_input_is_named(remote, action, inputs, complaint):
     remote.on("topic", HARMLESS)
     run = action(remote.pull_request(), **inputs)
-    assert (run.code, complaint in run.log) == (2, True), run.log
+    assert run.code == 2, run.log
+    assert complaint in run.log
 
 
 @needs("c++")
 def test_the_compile_database_is_used_and_the_compiler_only_on_request(remote, action, tmp_path):
-    remote.on("main", {".gitignore": "build/\n", "b.cpp": '#ifdef NEVER\n#include "core.h"\n#endif\n'})
+    remote.on("main", {".gitignore": "build/\n", "b.cpp": '#if __SIZEOF_INT__ == 3\n#include "core.h"\n#endif\n'})
     remote.on("topic", FAILS)
     event, clone = remote.pull_request(), remote.check_out(MERGE, tmp_path / "checkout")
     built = [{"directory": str(clone.path), "file": unit, "command": f"c++ -c {unit}"} for unit in ("a.cpp", "b.cpp")]
@@ -488,7 +503,8 @@ def test_an_unreachable_remote_is_an_error_not_a_pass(remote, action, tmp_path):
     clone = remote.check_out(MERGE, tmp_path / "checkout")
     clone.git("remote", "set-url", "origin", tmp_path / "gone")
     run = action(event, clone=clone)
-    assert (run.code, "fetch-depth: 0" in run.log) == (2, True)
+    assert run.code == 2
+    assert "fetch-depth: 0" in run.log
 
 
 @pytest.mark.parametrize("kept", [None, "Basic kept"])
@@ -523,7 +539,8 @@ def test_committed_files_are_not_taken_for_a_repository(remote, action):
     config = "[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\n"
     remote.on("topic", {"lib/HEAD": "ref: refs/heads/x\n", "lib/config": config, "lib/objects/x": "", "lib/refs/x": ""})
     run = action(remote.pull_request(), working_directory="lib")
-    assert (run.code, "pose as a git repository" in run.log) == (2, True)
+    assert run.code == 2
+    assert "pose as a git repository" in run.log
 
 
 def test_one_comment_is_posted_updated_and_resolved(remote, action, api):
@@ -580,7 +597,9 @@ def test_a_refusal_costs_only_the_comment(remote, action, api, method, status, h
     api.refusals[method] = [(status, headers)]
     remote.on("topic", WARNS)
     run = action(remote.pull_request())
-    assert (run.code, run.outputs["verdict"], api.comments) == (0, "warn", [])
+    assert run.code == 0
+    assert run.outputs["verdict"] == "warn"
+    assert api.comments == []
     assert hint in run.log.partition("::notice title=No comment::")[2]
 
 
@@ -588,7 +607,8 @@ def test_a_short_rate_limit_is_waited_out(remote, action, api):
     api.refusals["POST"] = [(429, {"retry-after": "1"})]
     remote.on("topic", FAILS)
     assert action(remote.pull_request()).code == 1
-    assert (api.writes, len(api.comments)) == (["POST", "POST"], 1)
+    assert api.writes == ["POST", "POST"]
+    assert len(api.comments) == 1
 
 
 def test_an_outage_or_a_malformed_token_keeps_a_failure_a_failure(remote, action):
@@ -597,7 +617,8 @@ def test_an_outage_or_a_malformed_token_keeps_a_failure_a_failure(remote, action
     remote.on("topic", FAILS)
     for options in ({"environment": {"GITHUB_API_URL": stopped.url}}, {"token": f"{TOKEN}\nmore"}):
         run = action(remote.pull_request(), **options)
-        assert (run.code, "No comment" in run.log) == (1, True)
+        assert run.code == 1
+        assert "No comment" in run.log
 
 
 def test_the_bare_command_follows_the_event_and_a_selection_wins(remote, tmp_path):
@@ -608,7 +629,8 @@ def test_the_bare_command_follows_the_event_and_a_selection_wins(remote, tmp_pat
     assert clone.spawn(env=environment).code == 1
     assert "no change to judge" in clone.spawn("--staged", env=environment).out
     result = clone.spawn(env={"GITHUB_ACTIONS": "true"})
-    assert (result.code, "Name a range" in result.err) == (2, True)
+    assert result.code == 2
+    assert "Name a range" in result.err
 
 
 def merge_request(remote, ref):

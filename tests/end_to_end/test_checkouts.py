@@ -27,7 +27,8 @@ def test_selections(edited):
     assert edited.affected("--files", "a.h") == ["src/a.c"]
     edited.git("add", "-A")
     edited.write({"b.h": FILES["b.h"]})
-    assert (edited.affected("--staged"), edited.affected()) == (["src/b.c"], [])
+    assert edited.affected("--staged") == ["src/b.c"]
+    assert edited.affected() == []
 
 
 def test_a_branch_is_compared_from_its_merge_base_unless_two_dots_say_otherwise(edited):
@@ -37,7 +38,8 @@ def test_a_branch_is_compared_from_its_merge_base_unless_two_dots_say_otherwise(
     assert edited.affected("main..init") == ["src/a.c", "src/b.c"]
     assert edited.run("check", "init").code == 0
     edited.git("merge", "-q", "--no-edit", "main")
-    assert (edited.affected("HEAD~1"), edited.affected("HEAD^2")) == (["src/a.c"], ["src/b.c"])
+    assert edited.affected("HEAD~1") == ["src/a.c"]
+    assert edited.affected("HEAD^2") == ["src/b.c"]
 
 
 def test_first_commit(repo):
@@ -168,7 +170,8 @@ def test_sparse_partial_clone(repo, tmp_path):
     offline.git("remote", "set-url", "origin", (tmp_path / "gone").as_uri())
     assert clone.affected("HEAD~1") == [*units, "src/a.c"]
     result = offline.run("HEAD~1")
-    assert (result.code, "partial clone" in result.err) == (2, True)
+    assert result.code == 2
+    assert "partial clone" in result.err
 
 
 def test_a_submodule_bump(repo, tmp_path):
@@ -186,7 +189,8 @@ def test_a_submodule_bump(repo, tmp_path):
     (repo.path / "lib/y.h").write_text("int y;\n")
     assert repo.affected() == repo.spawn("affected", env=in_a_hook).out.split() == ["b.c"]
     [spot] = repo.clone(tmp_path / "bare").report("HEAD~1")["blind_spots"]
-    assert (spot["path"], "not checked out" in spot["message"]) == ("lib", True)
+    assert spot["path"] == "lib"
+    assert "not checked out" in spot["message"]
 
 
 def test_a_hook_in_a_linked_worktree_may_start_in_a_subdirectory(edited, tmp_path):
@@ -210,7 +214,9 @@ def test_a_moved_submodule_is_a_rename_of_its_files(repo, tmp_path):
         ("ext/x.h", "renamed"),
         ("lib/gone.h", "deleted"),
     ]
-    assert (report["rebuild"]["units"], report["growth"]["bytes"], report["blind_spots"]) == (["a.c"], 1, [])
+    assert report["rebuild"]["units"] == ["a.c"]
+    assert report["growth"]["bytes"] == 1
+    assert report["blind_spots"] == []
 
 
 def test_conflicts(edited):
@@ -224,11 +230,14 @@ def test_conflicts(edited):
 def test_untracked_files(repo):
     repo.commit({".gitignore": "out/\n", "deep.h": "", "a.c": '#include "made.h"\n', "b.c": '#include "new.h"\n'})
     repo.write({"out/made.h": '#include "../deep.h"\n', "stray.c": '#include "deep.h"\n', "unused.h": ""})
-    assert (repo.report()["changes"], repo.affected("--files", "deep.h")) == ([], ["a.c"])
+    assert repo.report()["changes"] == []
+    assert repo.affected("--files", "deep.h") == ["a.c"]
     repo.write({"new.h": "int twelve_;\n"})
     report = repo.report()
-    assert (report["changes"], report["growth"]["bytes"]) == ([{"path": "new.h", "status": "added", "units": 1}], 13)
-    assert (report["units_total"], repo.report("--staged")["changes"]) == (2, [])
+    assert report["changes"] == [{"path": "new.h", "status": "added", "units": 1}]
+    assert report["growth"]["bytes"] == 13
+    assert report["units_total"] == 2
+    assert repo.report("--staged")["changes"] == []
 
 
 def test_a_compile_database_makes_a_build_folder_only_of_one_without_sources(repo):
@@ -258,5 +267,6 @@ def test_errors_name_the_next_step(edited, tmp_path):
         (run("-C", tmp_path / "missing"), "not a folder"),
         (edited.spawn(env={"PATH": str(tmp_path)}), "git was not found"),
     ]:
-        assert (result.code, result.out) == (2, "")
+        assert result.code == 2
+        assert result.out == ""
         assert advice in result.err

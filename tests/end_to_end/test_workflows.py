@@ -98,7 +98,8 @@ def test_actionlint_is_clean(repo):
     repo.write({".github/workflows/snippet.yml": re.sub(r"YOUR-ORG/\S+", "./", snippet("runs-on"))})
     shutil.copy(PROJECT / "action.yml", repo.path)
     shutil.copytree(PROJECT / ".github", repo.path / ".github", dirs_exist_ok=True)
-    assert execute(["actionlint"], repo.path) == (0, "")
+    code, log = execute(["actionlint"], repo.path)
+    assert code == 0, log
 
 
 @needs("zizmor")

@@ -31,7 +31,8 @@ def judged(repo, policy, change=CORE, message="Change"):
 @pytest.mark.parametrize("text", [EXAMPLE, EXAMPLE_SWITCHED_ON])
 def test_the_example_loads_and_fits_the_schema(text):
     rules = parse_policy(text.encode(), "example").rules
-    assert (rules.growth.fail.each[0].value, bool(rules.forbid and rules.sources.generated)) == (1, text != EXAMPLE)
+    assert rules.growth.fail.each[0].value == 1
+    assert bool(rules.forbid and rules.sources.generated) == (text != EXAMPLE)
     jsonschema.validate(json.loads(json.dumps(yaml.safe_load(text), default=str)), json_schema())
 
 
@@ -121,7 +122,8 @@ def test_overridden_files_leave_the_total_for_their_own(repo, overrides, lines):
 def test_a_fault_gives_the_file_the_line_and_the_fix(repo, policy, line, advice):
     repo.commit({POLICY: policy})
     result = repo.run()
-    assert (result.code, result.out) == (2, "")
+    assert result.code == 2
+    assert result.out == ""
     assert f"{POLICY}:{line}: " in result.err
     assert advice in result.err
 
@@ -160,7 +162,8 @@ WAIVER = "rebuild: {fail: 2}\ngrowth: {fail: 20B}\nwaivers: [{paths: [core.h], r
 
 def test_a_waived_file_is_judged_as_unchanged_and_stays_visible(repo):
     report = judged(repo, WAIVER % "2999-01-01", CORE | API)
-    assert (report["verdict"], len(report["rebuild"]["units"])) == ("pass", 4)
+    assert report["verdict"] == "pass"
+    assert len(report["rebuild"]["units"]) == 4
     assert {(finding["rule"], finding["waiver"]) for finding in report["findings"]} == {
         ("rebuild", "Planned."),
         ("growth", "Planned."),
@@ -175,7 +178,8 @@ def test_a_waiver_does_not_cover_other_files(repo):
 
 def test_an_expired_waiver_says_so(repo):
     report = judged(repo, WAIVER % "2020-01-01")
-    assert (report["verdict"], "expired on 2020-01-01" in report["warnings"][0]) == ("fail", True)
+    assert report["verdict"] == "fail"
+    assert "expired on 2020-01-01" in report["warnings"][0]
 
 
 @pytest.mark.parametrize(
@@ -192,7 +196,8 @@ def test_an_expired_waiver_says_so(repo):
 )
 def test_trailers(repo, message, accepted, reason):
     report = judged(repo, f"rebuild: {{fail: 2}}\nwaive_by: {accepted}", message=message)
-    assert (report["findings"][0]["waiver"], report["verdict"]) == (reason, "pass" if reason else "fail")
+    assert report["findings"][0]["waiver"] == reason
+    assert report["verdict"] == ("pass" if reason else "fail")
     repo.commit({"core.h": "long x;\n"})
     assert repo.report("HEAD~1")["verdict"] == "fail"
 

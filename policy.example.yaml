@@ -37,6 +37,12 @@ waive_by: [trailer, label]
 #     level: fail
 # new_cycles: fail
 
+## Holds a header's cost by itself, and the units that read it. `impact-check budget` prints these.
+# budgets:
+#   - paths: [include/core/api.h]
+#     cost: 300ms
+#     reach: 40%
+
 ## Judged as if these files had not changed, and still reported.
 # waivers:
 #   - paths: [include/version.h]

@@ -7,18 +7,25 @@ from itertools import islice
 from msgspec import structs
 
 from impact_check.analysis.cost import MICROSECONDS, tally
+from impact_check.analysis.gains import Side
 from impact_check.analysis.hotspots import dearest_reach, find_cuts, rank_headers
+from impact_check.analysis.loads import FilesAlone, reach_of
 from impact_check.analysis.picture import draw_dependents, draw_includes
+from impact_check.analysis.rebuild import all_units
 from impact_check.analysis.why import why_read, why_read_by
 from impact_check.check import Measurement, measure
-from impact_check.git.history import Commit, recent_commits
+from impact_check.git.listing import Difference
+from impact_check.git.mainline import recent_changes
 from impact_check.git.named import did_you_mean
+from impact_check.model.budget import Standing
 from impact_check.model.errors import CheckError
 from impact_check.model.exploration import Hotspots, Picture, Why
+from impact_check.model.graph import Reading
 from impact_check.model.paths import from_root, is_external
 from impact_check.policy.layout import layout_of
 from impact_check.request import Request
 
+EDITS_FROM = 500  # commits
 _CANDIDATES = 30
 
 
@@ -38,7 +45,7 @@ def hotspots(request: Request, commits: int, top: int) -> Hotspots:
     found = measure(request)
     graph = found.graph
     request.progress("History", 0, 1)
-    history = recent_commits(found.repository, commits)
+    history, cut_short = recent_changes(found.repository, commits)
     request.progress("Cuts", 0, 1)
     reach = dearest_reach(graph)
     total = tally(graph, reach, graph.weights).of(reach.among) + graph.startup(reach.among)
@@ -52,8 +59,23 @@ def hotspots(request: Request, commits: int, top: int) -> Hotspots:
         shallow=found.repository.is_shallow and len(history) < commits,
         headers=rank_headers(graph, reach, _edits(history))[:top],
         cuts=cuts,
-        warnings=found.warnings,
+        warnings=[*found.warnings, cut_short] if cut_short and not found.repository.is_shallow else found.warnings,
     )
+
+
+def standings(request: Request, names: list[str], top: int) -> tuple[list[Standing], list[str]]:
+    """Returns today's cost and reach of the named headers, or of the hottest if none is named; and any warnings."""
+    found = measure(request)
+    graph = found.graph
+    paths = list(dict.fromkeys(_find_file(found, request, name) for name in names)) or _hottest(found)[:top]
+    if not paths:
+        raise CheckError("No unit includes a header of this repository, so there is nothing to hold. Name a file.")
+    own = [path for path in paths if not is_external(path)]
+    seconds = {cost.path: cost.after for cost in FilesAlone(found.sides, own).costs}
+    whole, total = Side(graph, graph.reach(all_units(graph), Reading.PRICED)), len(graph.numbering.numbers)
+    values = [Standing(path, seconds.get(path), reach_of(whole, path), total) for path in paths]
+    found.save()
+    return values, found.warnings
 
 
 def picture(request: Request, name: str, *, reverse: bool, depth: int | None, limit: int) -> Picture:
@@ -63,12 +85,20 @@ def picture(request: Request, name: str, *, reverse: bool, depth: int | None, li
     return structs.replace(drawn, warnings=found.warnings)
 
 
-def _edits(history: list[Commit]) -> Counter[str]:
+def _hottest(found: Measurement) -> list[str]:
+    """Returns the project's own headers, in the order of `hotspots`."""
+    history, _ = recent_changes(found.repository, EDITS_FROM)
+    headers = rank_headers(found.graph, dearest_reach(found.graph), _edits(history))
+    is_excluded = layout_of(found.policy).is_excluded
+    return [header.path for header in headers if not is_excluded(header.path)]
+
+
+def _edits(history: list[list[Difference]]) -> Counter[str]:
     """The commits that changed each file, under the name that it has now."""
     edits = Counter[str]()
     current: dict[str, str] = {}
-    for commit in history:
-        changed = [d for d in commit.differences if d.old_path or d.old.blob != d.new.blob]
+    for differences in history:
+        changed = [d for d in differences if d.old_path or d.old.blob != d.new.blob]
         edits.update(current.get(d.path, d.path) for d in changed)
         # Before a rename, the new name was another file's or nobody's.
         renamed = {d.old_path: current.get(d.path, d.path) for d in changed if d.old_path}

@@ -1,64 +1,147 @@
-"""Replays recent history to draft a policy. Each commit's graph is made from the one before it."""
+"""Replays the first-parent line, for `history` and `init`. Each commit's graph is made from the one before it."""
 
-from collections.abc import Iterator
+import gc
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from posixpath import commonpath
 
 from msgspec import structs
 
-from impact_check.analysis.impact import ChangeImpact
-from impact_check.analysis.rebuild import find_rebuilt
-from impact_check.git import compare, history, ranges
+from impact_check.analysis.cost import Costs, alternatives
+from impact_check.analysis.ledger import Accounts, enter, open_ledger
+from impact_check.analysis.rebuild import all_units, find_rebuilt
+from impact_check.git import compare, mainline, ranges, series
 from impact_check.git.attributes import marked_vendored
-from impact_check.git.blobs import RepositoryBlobs
 from impact_check.git.repository import Repository
 from impact_check.graph.settling import settling_folders
 from impact_check.graph.sides import sides_of
 from impact_check.model.change import Comparison, Selection, Snapshot, no_progress
-from impact_check.model.impact import Detail
+from impact_check.model.graph import Graph
+from impact_check.model.history import History, Period, Total
+from impact_check.model.paths import Selector, folder_of
 from impact_check.model.sources import Layout
 from impact_check.policy import draft
-from impact_check.policy.globs import Globs
+from impact_check.policy.globs import Globs, under
 from impact_check.policy.layout import layout_of
 from impact_check.policy.schema import Policy, Rules, Sources
 from impact_check.policy.vendored import Clues, folders_to_exclude
-from impact_check.request import Request, open_cache
+from impact_check.request import Request, load_policy, open_cache
 from impact_check.scan.scanner import Scanner
+
+_FOLDERS = 8  # stand in for components, where the policy has none
+
+
+def history(request: Request, period: Period) -> History:
+    """Returns the build's cost after each commit of the period, under today's policy."""
+    repository = Repository(request.directory)
+    policy = load_policy(repository, request)
+    found = _replay(repository, request, policy, period)
+    if not (database := policy.rules.sources.compile_commands):
+        return found
+    warning = f"{database} describes today's build alone, so the history was measured without it."
+    return structs.replace(found, warnings=[*found.warnings, warning])
 
 
 def draft_policy(repository: Repository, request: Request, commits: int) -> draft.Draft:
+    """Returns a first policy, with limits fitted to the last commits."""
     now = compare.compare(repository, ranges.resolve(repository, Selection()))
-    scanner = Scanner(now.blobs, open_cache(repository, request), request.progress)
     files = now.head.files
     clues = Clues(lambda paths: now.blobs.read({path: files[path] for path in paths}), marked_vendored(repository))
     exclude = folders_to_exclude(files, clues)
     sources = Sources(exclude=Globs(exclude) if exclude else None)
-    tracked = Snapshot(now.head.files, now.head.links)
-    graph = sides_of(Comparison(tracked, tracked, [], [], now.blobs), scanner, _layout(sources), None).head
+    scanner = Scanner(now.blobs, open_cache(repository, request), request.progress)
+    tracked = Snapshot(files, now.head.links)
+    graph = sides_of(_unchanged(now, tracked), scanner, layout_of(Policy(Rules(sources=sources))), None).head
     include_dirs, doubtful_dirs = settling_folders(graph)
+    scanner.save(files.values)
 
-    # Old versions of a clean file are not the file on disk, so git's word for it no longer holds.
-    scanner.blobs = RepositoryBlobs(repository)
-    layout = _layout(structs.replace(sources, include_dirs=include_dirs))
-    samples = list(_samples(repository, history.recent_commits(repository, commits)[::-1], scanner, layout))
-    scanner.save(now.head.files.values)
-    return draft.Draft(samples, draft.fit_limits(samples), exclude, include_dirs, doubtful_dirs)
+    policy = Policy(Rules(sources=structs.replace(sources, include_dirs=include_dirs)))
+    found = _replay(repository, request, policy, Period(commits=commits))
+    samples = [
+        draft.Sample(step.commit.id, step.commit.subject, step.rebuild_percent, step.spread_percent, step.cause)
+        for step in found.steps
+    ]
+    notes = [note for note in (found.cut_short, *found.warnings) if note]
+    return draft.Draft(samples, draft.fit_limits(samples), exclude, include_dirs, doubtful_dirs, notes)
 
 
-def _layout(sources: Sources) -> Layout:
-    return layout_of(Policy(Rules(sources=sources)))
+def _replay(repository: Repository, request: Request, policy: Policy, period: Period) -> History:
+    line = mainline.with_contents(repository, mainline.main_line(repository, period))
+    if line.tip is None:
+        return History(start="", before=Total(0, 0.0), steps=[])
+    commits, layout = line.commits[::-1], layout_of(policy)
+    tip = compare.compare(repository, ranges.Range(line.tip, line.tip, ""))
+    scanner = Scanner(tip.blobs, open_cache(repository, request), request.progress)
+    accounts, components, platform = _accounts(tip, scanner, layout, policy)
+    scanner.save(tip.head.files.values)  # Old versions would only slow every later check.
+
+    start = commits[0].parent if commits else line.tip
+    first = compare.compare(repository, ranges.Range(start, start, ""))
+    scanner.blobs = first.blobs
+    sides = sides_of(_unchanged(first, first.head), scanner, layout, None)
+    ledger = open_ledger(sides.head, accounts)
+    before, steps, unseen = ledger.total, [], dict[str, str]()
+    scanner.progress = no_progress  # One bar, for the commits.
+    with _collecting_garbage():
+        for commit, comparison in zip(commits, series.comparisons(repository, commits), strict=True):
+            scanner.blobs, previous = comparison.blobs, ledger.total
+            if comparison.base != sides.head.files.snapshot:
+                sides = sides_of(_unchanged(comparison, comparison.base), scanner, layout, None)
+                ledger = open_ledger(sides.head, accounts)
+            gap = ledger.total.seconds - previous.seconds
+            sides = sides.next(comparison.head, comparison.changes)
+            ledger, step = enter(ledger, commit, sides, find_rebuilt(sides, layout.rebuilds_all))
+            steps.append(structs.replace(step, parts=structs.replace(step.parts, other=step.parts.other + gap)))
+            unseen |= {spot.path: spot.message for spot in comparison.blind_spots}
+            request.progress("Replaying commits", len(steps), len(commits))
+    return History(
+        start=start,
+        before=before,
+        steps=steps,
+        components=components,
+        platform=platform,
+        cut_short=line.cut_short,
+        warnings=[f"{path}: {message}" for path, message in sorted(unseen.items())],
+    )
 
 
-def _samples(
-    repository: Repository, commits: list[history.Commit], scanner: Scanner, layout: Layout
-) -> Iterator[draft.Sample]:
-    if not commits:
-        return
-    steps = history.replay(repository, commits)
-    first = next(steps)[0]
-    sides = sides_of(Comparison(first, first, [], [], scanner.blobs), scanner, layout, None)
-    progress, scanner.progress = scanner.progress, no_progress  # One bar, for the commits.
-    for done, (commit, (snapshot, changes)) in enumerate(zip(commits, steps, strict=True), 1):
-        sides = sides.next(snapshot, changes)
-        impact = ChangeImpact(sides, find_rebuilt(sides, layout.rebuilds_all))
-        share = 100 * len(impact.rebuild.units) / max(len(impact.units), 1)
-        yield draft.Sample(commit.id, commit.subject, share, impact.spreading(detail=Detail.PERCENT).percent)
-        progress("Replaying commits", done, len(commits))
+def _accounts(
+    tip: Comparison, scanner: Scanner, layout: Layout, policy: Policy
+) -> tuple[Accounts, list[str], str | None]:
+    """Returns the sums to keep, the components' names and the platform to show: the dearest at the end."""
+    graph = sides_of(_unchanged(tip, tip.head), scanner, layout, None).head
+    costs, platforms = Costs(graph, all_units(graph)), alternatives(graph)
+    totals = [costs.of(among) for _, among in platforms]
+    shown = totals.index(max(totals))
+    components = {component.name: component.units for component in policy.rules.components} or _top_folders(graph)
+    platform = platforms[shown][0] if len(set(totals)) > 1 else None
+    return Accounts(shown, list(components.values())), list(components), platform
+
+
+def _top_folders(graph: Graph) -> Mapping[str, Selector]:
+    """Returns the folders with the most units, at the first level where the units part."""
+    units = list(graph.numbering.numbers)
+    shared = commonpath(list(map(folder_of, units))) if units else ""
+    root = f"{shared}/" if shared else ""
+    inner = (unit.removeprefix(root).partition("/") for unit in units)
+    counts = Counter(f"{root}{name}/" for name, slash, _ in inner if slash)
+    return {folder: Globs([under(folder)]) for folder, _ in counts.most_common(_FOLDERS)}
+
+
+def _unchanged(comparison: Comparison, snapshot: Snapshot) -> Comparison:
+    return structs.replace(comparison, base=snapshot, head=snapshot, changes=[])
+
+
+@contextmanager
+def _collecting_garbage() -> Iterator[None]:
+    """A check runs without the collector. A replay leaves two graphs behind at every step."""
+    was_enabled, threshold = gc.isenabled(), gc.get_threshold()
+    gc.enable()
+    gc.set_threshold(100_000, 2, 2)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*threshold)
+        if not was_enabled:
+            gc.disable()

@@ -12,6 +12,7 @@ from impact_check.git.trailers import after_waivers, waivers_in
 from impact_check.model.report import ChangedFile, Finding, Rebuild, Report, WaiverKind
 from impact_check.policy.judge import idle_rules, judge, summarise_components, waive
 from impact_check.policy.load import without_rules
+from impact_check.policy.proposals import tightening
 from impact_check.request import Request
 
 
@@ -84,6 +85,7 @@ def _report(measurement: Measurement, findings: list[Finding], warnings: list[st
         components=list(summarise_components(policy, impact)),
         findings=findings,
         blind_spots=sorted([*measurement.blind_spots, *find_unpriced(impact)]),
+        hints=list(tightening(policy, impact)),
         warnings=warnings,
         policy=policy.name,
         waive_by=policy.rules.waive_by,

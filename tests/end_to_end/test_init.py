@@ -18,6 +18,7 @@ def test_limits_stop_about_one_commit_in_fifty(repo):
     result = repo.run("init")
     assert "stopped 1 of the last 50 commits" in result.out
     assert "Step 20" in result.out
+    assert 'core.h:1  #include "big.h"' in result.out
     failing = [n for n in range(50) if repo.run(f"HEAD~{n + 1}..HEAD~{n}").code]
     assert failing == [29]
     assert "fail" not in yaml.safe_load((repo.path / POLICY).read_text())["rebuild"]

@@ -75,9 +75,9 @@ def test_a_listed_commit_is_found_on_the_curve(show):
 def test_each_component_has_its_own_curve(show):
     page = show(LONG)
     page.get_by_role("radio", name="src").check()
-    expect(page.locator("#step")).to_contain_text("src: +12.0 s, to 1.4 min")
+    expect(page.locator("#step")).to_contain_text("src: +12 s, to 82 s")
     page.get_by_role("radio", name="tests").check()
-    expect(page.locator("#step")).to_contain_text("tests: still 30.0 s")
+    expect(page.locator("#step")).to_contain_text("tests: still 30 s")
     expect(page.locator("#curve circle")).to_have_count(0)
 
 

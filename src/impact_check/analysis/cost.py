@@ -1,6 +1,6 @@
 """The cost of compiling some units: starting the compiler, and parsing each file that it reads once."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 
 from pyroaring import BitMap
@@ -25,6 +25,14 @@ class Tally:
 
     def of(self, compilations: BitMap) -> int:
         return sum(amount * compilations.intersection_cardinality(some) for some, amount in self._terms)
+
+    def each(self) -> Counter[int]:
+        """The sum for each compilation by itself."""
+        sums = Counter[int]()
+        for some, amount in self._terms:
+            for compilation in some:
+                sums[compilation] += amount
+        return sums
 
 
 def alternatives(graph: Graph) -> list[tuple[str | None, BitMap]]:
@@ -57,6 +65,11 @@ class Costs:
 
     def of(self, compilations: BitMap) -> int:
         return self._parsing.of(compilations) + self._graph.startup(compilations & self._among)
+
+    def each(self) -> dict[int, int]:
+        """The cost of each compilation."""
+        parsing = self._parsing.each()
+        return {number: parsing[number] + self._graph.startup(BitMap([number])) for number in self._among}
 
 
 def sample_of(units: BitMap) -> BitMap:

@@ -58,6 +58,10 @@ class GrowthMeter:
         )
         return growth, among
 
+    def microseconds(self, among: BitMap) -> int:
+        """What some compilations cost more than they did."""
+        return self._cost.of(among)
+
     def explained(self, growth: Growth, among: BitMap) -> Growth:
         """The growth of some compilations, with the lines and files that make it up."""
         changed = {path for change in self.sides.changes for path in change.paths}

@@ -10,6 +10,7 @@ from impact_check.analysis.cost import MICROSECONDS, Costs, alternatives, sample
 from impact_check.analysis.cycles import find_cycles
 from impact_check.analysis.dependencies import find_dependencies
 from impact_check.analysis.growth import GrowthMeter
+from impact_check.analysis.loads import ChangeLoads
 from impact_check.analysis.rebuild import Rebuilt, all_units
 from impact_check.analysis.spread import trace_spread
 from impact_check.model.change import Change
@@ -130,7 +131,7 @@ class ChangeImpact:
 
     def spreading(self, part: Selector | None = None, *, detail: Detail = Detail.LINES) -> Growth:
         """It is never more than the whole, so that a change which makes the build lighter always passes."""
-        if (shared := self._without_local) is None:
+        if (shared := self.without_local) is None:
             return Growth()
         growth = shared._measured(part, detail)
         if shared is self:
@@ -145,6 +146,10 @@ class ChangeImpact:
             units=min(growth.units, whole.units),
             limited_units=min(growth.limited_units, whole.limited_units),
         )
+
+    @cached_property
+    def loads(self) -> ChangeLoads:
+        return ChangeLoads(self.sides, self._held, lambda: self.meter.gains)
 
     def new_dependencies(self, source: Matcher, target: Matcher) -> list[Dependency]:
         return find_dependencies(self.sides, self._held, source, target)
@@ -169,7 +174,7 @@ class ChangeImpact:
         return self._growth[part, detail]
 
     @cached_property
-    def _without_local(self) -> "ChangeImpact | None":
+    def without_local(self) -> "ChangeImpact | None":
         """The impact without the edits to sources that only one unit reads. None if that leaves nothing."""
         numbers = self.head.numbering.numbers
 

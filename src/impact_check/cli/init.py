@@ -1,6 +1,5 @@
 """`impact-check init`: writes a policy fitted to the repository's history."""
 
-import gc
 import os
 from collections.abc import Iterator
 
@@ -13,6 +12,7 @@ from impact_check.model.errors import CheckError
 from impact_check.policy import draft
 from impact_check.policy.load import FILE_NAMES
 from impact_check.replay import draft_policy
+from impact_check.reports.history import explain
 
 _FOLDERS = 4  # named in the summary
 
@@ -38,8 +38,6 @@ def main(arguments: list[str]) -> int:
             f"{name} already exists. Add --force to replace it, or --dry-run to see what init would write."
         )
 
-    gc.enable()  # Unlike a check, a replay leaves a graph behind at every step.
-    gc.set_threshold(200_000)
     with terminal.progress_bar() as progress:
         found = draft_policy(repository, request_from(options, Selection(), progress), options.commits)
     policy, summary = draft.write(found), list(map(words.printable, _summary(found, name, options.dry_run)))
@@ -49,6 +47,7 @@ def main(arguments: list[str]) -> int:
     else:
         terminal.save(policy, target)
         terminal.write("".join(f"{line}\n" for line in summary), options)
+    terminal.warn(f"warning: {note}" for note in found.notes)
     return 0
 
 
@@ -60,7 +59,10 @@ def _summary(found: draft.Draft, name: str, is_dry_run: bool) -> Iterator[str]:
         yield f"There is too little history to fit limits to ({replayed} replayed), so these are the example's."
     if found.stopped:
         yield f"It would have stopped {len(found.stopped)} of the last {replayed}:"
-        yield from (f"  {one.commit[:10]} {'+' + words.percent(one.growth):>7}  {one.subject}" for one in found.stopped)
+        for one in found.stopped:
+            yield f"  {one.commit[:10]} {'+' + words.percent(one.growth):>7}  {one.subject}"
+            if one.cause:
+                yield " " * 24 + "  ".join(explain(one.cause))
     elif found.limits:
         yield f"It would have stopped none of the last {replayed}."
         if limits.growth_fail == draft.FLOOR.growth_fail:

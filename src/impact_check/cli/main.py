@@ -17,6 +17,8 @@ COMMANDS = {
     "init": "write a policy fitted to the repository's history",
     "why": "show the shortest include chains from units to a header",
     "hotspots": "rank the costliest headers, and the includes most worth cutting",
+    "history": "show how the build's cost changed, and which commits did it",
+    "budget": "print budgets that hold headers at today's cost and reach",
     "graph": "draw the include graph of a file",
 }
 COULD_NOT_CHECK = 2

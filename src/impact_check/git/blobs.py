@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from impact_check.git import disk
+from impact_check.git.objects import ObjectReader
 from impact_check.git.repository import GitError, Repository, decode
 from impact_check.model.change import Snapshot
 from impact_check.model.errors import CheckError
@@ -23,6 +24,7 @@ class RepositoryBlobs:
         self._hash_name = repository.hash_name
         self.sides: tuple[Snapshot, ...] = ()
         self.unfiltered: dict[str, bytes] = {}  # by id: the real text of what git stores through a filter
+        self.reader: ObjectReader | None = None  # for a caller that reads a few blobs at a time, many times
         self.clean: disk.Clean | None = None  # set if the head is the working tree, and git converts no files
 
     def from_disk(self) -> Callable[[str, str], bytes | None]:
@@ -39,17 +41,21 @@ class RepositoryBlobs:
         return disk.stamp(self.root, path)
 
     def read(self, files: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
-        from_disk = partial(disk.read_blob, self.root, self._hash_name, None)
         stored: dict[str, list[str]] = defaultdict(list)
         for path, blob in files.items():
             if blob in self.unfiltered:
                 yield path, self.unfiltered[blob]
-            elif (contents := from_disk(path, blob)) is not None:
+            elif (contents := self._at_hand(path, blob)) is not None:
                 yield path, contents
             else:
                 stored[max(filter(path.startswith, self.owners), key=len)].append(path)
         for folder, paths in stored.items():
             yield from read_stored(self.owners[folder], {path: files[path] for path in paths})
+
+    def _at_hand(self, path: str, blob: str) -> bytes | None:
+        """Returns the blob if it can be had without starting git."""
+        contents = disk.read_blob(self.root, self._hash_name, None, path, blob)
+        return self.reader.read(path, blob) if contents is None and self.reader else contents
 
 
 def read_stored(repository: Repository, files: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:

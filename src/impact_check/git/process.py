@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.util import find_spec, module_from_spec
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from impact_check.model.errors import CheckError
 
@@ -58,6 +58,13 @@ class Process:
             if isinstance(error.__cause__, FileNotFoundError):
                 raise CheckError("git was not found. Install it, or put it on the PATH.") from error
             raise
+
+    @property
+    def pipes(self) -> tuple[IO[bytes], IO[bytes]]:
+        """Its input and output, for a command that answers one line at a time. It must have been given a feed."""
+        process = self._handle.proc
+        assert process and process.stdin and process.stdout
+        return process.stdin, process.stdout
 
     def __call__(self) -> bytes:
         process = self._handle.proc

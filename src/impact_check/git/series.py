@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from msgspec import structs
 
 from impact_check.git import mainline, worktree
+from impact_check.git.blobs import RepositoryBlobs
 from impact_check.git.compare import compare, find_changes, pair_renames
 from impact_check.git.listing import LINK, SUBMODULE, Difference, Tree
+from impact_check.git.objects import ObjectReader
 from impact_check.git.ranges import Range
 from impact_check.git.repository import Repository
 from impact_check.model.change import Comparison
@@ -19,6 +21,7 @@ def comparisons(repository: Repository, commits: Sequence[Commit]) -> Iterator[C
     Most commits only touch ordinary files, and patch the snapshot before them. The others go the check's own way.
     """
     untracked = worktree.start_untracked(repository)((), False).ambient
+    reader = ObjectReader(repository)
     previous: Comparison | None = None
     for commit, differences in zip(commits, mainline.differences(repository, commits), strict=False):
         is_ordinary = all(_is_ordinary(difference, untracked) for difference in differences)
@@ -26,9 +29,13 @@ def comparisons(repository: Repository, commits: Sequence[Commit]) -> Iterator[C
             comparison = _patched(previous, differences)
         else:
             comparison = compare(repository, Range(commit.parent, commit.id, ""))
+        blobs = comparison.blobs
+        assert isinstance(blobs, RepositoryBlobs)
+        blobs.reader = reader
         yield comparison
         # What a check makes of a submodule or an untracked file depends on both ends, so it is not handed on.
-        previous = comparison if is_ordinary else None
+        # Nor is code that git stores through a filter, whose next version must be passed through it too.
+        previous = comparison if is_ordinary and not blobs.unfiltered else None
 
 
 def _is_ordinary(difference: Difference, untracked: frozenset[str]) -> bool:

@@ -8,7 +8,7 @@ from typing import Self
 
 from impact_check.graph.index import IncludeIndex
 from impact_check.model.change import Snapshot
-from impact_check.model.paths import is_header, nothing
+from impact_check.model.paths import Selector, is_header, nothing
 from impact_check.model.sources import Layout
 from impact_check.resolve import generated
 from impact_check.resolve.guess import Guesser
@@ -84,6 +84,10 @@ class Tree:
 
     def __contains__(self, path: str) -> bool:
         return path in self.listing.paths
+
+    def matching(self, paths: Selector) -> list[str]:
+        own = [*self.snapshot.files, *sorted(self.snapshot.fresh.difference(self.snapshot.files))]
+        return [own[position] for position in paths.select(own)]
 
     def blob(self, path: str) -> str:
         if blob := self._overlay.get(path) or self.snapshot.files.get(path):

@@ -11,6 +11,7 @@ from pyroaring import BitMap
 
 from impact_check.model.change import BlindSpot, Change
 from impact_check.model.numbering import Numbering
+from impact_check.model.paths import Selector
 
 
 class Reading(Enum):
@@ -122,6 +123,9 @@ class Files(Protocol):
     """What a snapshot says of each file by itself."""
 
     def __contains__(self, path: str) -> bool: ...
+
+    def matching(self, paths: Selector) -> list[str]:
+        """Those of the repository's files that match, new ones included."""
 
     def contents(self, path: str) -> bytes: ...
 

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from impact_check.model.graph import Hop
 
+_NOTABLE = 0.01  # percent. A smaller growth or saving puts no commit on a list.
+
 
 class Period(Struct, frozen=True):
     """A stretch of history as the user names it. Each bound that is given applies."""
@@ -70,6 +72,7 @@ class History(Struct, frozen=True, kw_only=True):
     before: Total
     steps: list[Step]  # oldest first
     components: list[str] = []
+    platform: str | None = None  # of the totals and the parts, if platforms differ
     cut_short: str = ""  # why it does not reach as far back as was asked
     warnings: list[str] = []
 
@@ -83,8 +86,10 @@ class History(Struct, frozen=True, kw_only=True):
 
     def dearest(self) -> list[Step]:
         """Returns the steps that grew the build, the dearest first."""
-        return sorted((step for step in self.steps if step.growth_seconds > 0), key=lambda step: -step.growth_seconds)
+        grown = (step for step in self.steps if step.growth_percent >= _NOTABLE)
+        return sorted(grown, key=lambda step: -step.growth_seconds)
 
     def best(self) -> list[Step]:
         """Returns the steps that made the build lighter, the best first."""
-        return sorted((step for step in self.steps if step.growth_seconds < 0), key=lambda step: step.growth_seconds)
+        lightened = (step for step in self.steps if step.growth_percent <= -_NOTABLE)
+        return sorted(lightened, key=lambda step: step.growth_seconds)

@@ -8,6 +8,7 @@ from msgspec import Struct
 from pyroaring import BitMap
 
 from impact_check.model import words
+from impact_check.model.budget import Cost, Readership, Widening
 from impact_check.model.change import Change
 from impact_check.model.graph import Chain, Hop
 from impact_check.model.paths import Matcher, Selector
@@ -91,6 +92,25 @@ class Dependency(Struct, frozen=True):
     chain: Chain  # from the first source to the first target
 
 
+class Loads(Protocol):
+    """The values of budgets at the base and the head of a change."""
+
+    def costs(self, paths: Selector) -> list[Cost]:
+        """Of every file that matches; or nothing, if the change bears on none of them."""
+
+    def readerships(self, paths: Selector) -> list[Readership]:
+        """Of every file or external header that matches; or nothing, if the change bears on none of them."""
+
+    def why_dearer(self, paths: Selector, path: str) -> Growth:
+        """The lines and files that add to the cost of one of the files that match."""
+
+    def chain(self, paths: Selector, path: str, below: str) -> Chain:
+        """A chain from one of the files that match to a file that it reads."""
+
+    def why_wider(self, path: str) -> list[Widening]:
+        """The widest first."""
+
+
 class Impact(Protocol):
     @property
     def units(self) -> Sequence[str]: ...
@@ -119,6 +139,9 @@ class Impact(Protocol):
 
     def spreading(self, part: Selector | None = None, *, detail: Detail = Detail.LINES) -> Growth:
         """The growth that limits judge: all but what sources add to themselves alone."""
+
+    @property
+    def loads(self) -> Loads: ...
 
     def new_dependencies(self, source: Matcher, target: Matcher) -> list[Dependency]: ...
 

@@ -10,7 +10,7 @@ from impact_check.model.impact import Carrier, Growth
 
 Level = Literal["warn", "fail"]
 Verdict = Literal["pass", "warn", "fail"]
-Rule = Literal["rebuild", "growth", "forbid", "cycle"]
+Rule = Literal["rebuild", "growth", "forbid", "cycle", "budget"]
 WaiverKind = Literal["trailer", "label"]
 
 WAIVER_TRAILER = "Impact-Waiver"
@@ -83,6 +83,7 @@ class Report(Struct, frozen=True, kw_only=True):
     findings: list[Finding]  # worst first
     blind_spots: list[BlindSpot]
     warnings: list[str]  # about the set-up rather than the change
+    hints: list[str] = []  # such as a budget that could be tighter
     policy: str | None  # the file's name
     waive_by: list[WaiverKind]
 

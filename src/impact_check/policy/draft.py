@@ -7,6 +7,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from impact_check.model.history import Cause
+
 ENOUGH_COMMITS = 25  # With fewer, one in fifty rounds to none.
 STOP_ONE_IN, WARN_ONE_IN = 50, 10
 
@@ -17,7 +19,8 @@ class Sample(Struct, frozen=True):
     commit: str
     subject: str
     rebuild: float
-    growth: float
+    growth: float  # that which spreads
+    cause: Cause | None = None
 
 
 class Limits(Struct, frozen=True):
@@ -38,6 +41,7 @@ class Draft(Struct, frozen=True):
     exclude: list[str]
     include_dirs: list[str]
     doubtful_dirs: list[str]
+    notes: list[str] = []  # on what the replay could not see
 
     @property
     def stopped(self) -> list[Sample]:
@@ -90,19 +94,20 @@ def write(draft: Draft) -> str:
         lines += ["", "sources:" if draft.exclude or draft.include_dirs else "# sources:"]
     if draft.exclude:
         lines += ["  # Vendored code and test inputs: no units here, but includes are still followed.", "  exclude:"]
-        lines += [f"    - {_scalar(glob)}" for glob in draft.exclude]
+        lines += [f"    - {scalar(glob)}" for glob in draft.exclude]
     if draft.include_dirs:
         lines += ["  # Some names match several files. These folders win; check that they do in your build."]
-        lines += [f"  include_dirs: [{', '.join(map(_scalar, draft.include_dirs))}]"]
+        lines += [f"  include_dirs: [{', '.join(map(scalar, draft.include_dirs))}]"]
     elif draft.doubtful_dirs:
         lines += [
             "  # Some names match several files, and all of them count. List a folder only if it wins for every unit:",
             "  # its files then hide their namesakes. These often win, but not always, so a compile database is safer.",
         ]
-        lines += [f"  # include_dirs: [{', '.join(map(_scalar, draft.doubtful_dirs))}]"]
+        lines += [f"  # include_dirs: [{', '.join(map(scalar, draft.doubtful_dirs))}]"]
     return "\n".join(lines) + "\n"
 
 
-def _scalar(text: str) -> str:
+def scalar(text: str) -> str:
+    """Returns the text as YAML, in quotes only if it needs them."""
     plain = re.fullmatch(r"[\w.][\w./*+-]*", text) and text.lower() != "null"
     return text if plain else json.dumps(text, ensure_ascii=not text.isprintable())

@@ -142,3 +142,13 @@ def _index_of(paths: Collection[str]) -> _Index:
     if index.source is not paths:
         index = _last_index = _Index(paths)
     return index
+
+
+def under(folder: str) -> str:
+    """Returns the glob for everything in a folder, which is given with its closing slash."""
+    return escaped(folder) + "**"
+
+
+def escaped(path: str) -> str:
+    """Returns the path with a backslash before whatever a glob would take for more than text."""
+    return re.sub(r"[][*?\\]|^[#!]", r"\\\g<0>", path)

@@ -62,6 +62,7 @@ def _globs(policy: Policy) -> Iterator[tuple[str, Globs | None]]:
     yield from ((f"overrides[{at}].paths", entry.paths) for at, entry in enumerate(rules.overrides))
     yield from ((f"components[{at}].units", entry.units) for at, entry in enumerate(rules.components))
     yield from ((f"waivers[{at}].paths", entry.paths) for at, entry in enumerate(rules.waivers))
+    yield from ((f"budgets[{at}].paths", entry.paths) for at, entry in enumerate(rules.budgets))
     for at, rule in enumerate(rules.forbid):
         yield f"forbid[{at}].from", rule.source
         yield f"forbid[{at}].to", rule.target

@@ -49,7 +49,7 @@ class Limits:
         if measure == "units" and not value.is_integer():
             raise ValueError(f"{written} is not a whole number of units. Did you mean {parts[1]}%?")
         if measure == "percent" and value > 100 and "bytes" not in self.measures:
-            raise ValueError(f"No change rebuilds over 100% of the units. Did you mean {parts[1]} units?")
+            raise ValueError(f"Nothing reaches over 100% of the units. Did you mean {parts[1]} units?")
         return Limit(measure, value, parts[1] + parts[2] if measure != "units" else f"{int(value):,}")
 
 
@@ -65,6 +65,12 @@ class GrowthLimits(Limits):
     pattern = r"^[0-9_.]+\s*(%|units?|ms|s|sec|min|h|([kKmMgGtT]i?)?[bB])?$"
 
 
+class ReachLimits(Limits):
+    measures = ("units", "percent")
+    examples = "units (300) or a percentage of all units (40%)"
+    pattern = r"^[0-9_.]+\s*(%|units?)?$"
+
+
 class Duration:
     """A length of time such as `400ms`."""
 
@@ -75,7 +81,7 @@ class Duration:
         measure, scale = _SUFFIXES.get(parts[2].lower(), (None, 0)) if parts else (None, 0)
         if not parts or measure != "seconds":
             raise ValueError("Write a time with its unit, such as 400ms or 1.5s.")
-        self.seconds = float(parts[1]) * scale
+        self.seconds, self.text = float(parts[1]) * scale, parts[1] + parts[2]
 
     def __repr__(self) -> str:
         return f"{self.seconds}s"

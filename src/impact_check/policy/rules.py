@@ -11,6 +11,7 @@ from impact_check.model.impact import Blame, Detail, Growth, Impact, OwnText
 from impact_check.model.paths import Selector
 from impact_check.model.report import Finding, Level
 from impact_check.policy import advice
+from impact_check.policy.budgets import over_budget
 from impact_check.policy.limits import Limit, Measure
 from impact_check.policy.overrides import by_override, with_joint_cost
 from impact_check.policy.schema import Gate, Policy
@@ -51,6 +52,8 @@ def apply_rules(policy: Policy, impact: Impact, changes: Sequence[Change]) -> Fi
             found[f"{place}.growth"] = _in_component(policy, at, narrowed)
     for at in range(len(rules.forbid)):
         found[f"forbid[{at}]"] = list(_forbidden(policy, at, narrowed))
+    if changes:
+        found |= over_budget(policy, narrowed)
     if rules.new_cycles != "allow":
         found["new_cycles"] = list(_cycles(policy, rules.new_cycles, narrowed))
     return found

@@ -5,10 +5,11 @@ from typing import Annotated, Any, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Meta, Struct, field
 
+from impact_check.model.paths import is_external
 from impact_check.model.report import Level, WaiverKind
 from impact_check.policy.days import Day
 from impact_check.policy.globs import Globs
-from impact_check.policy.limits import Duration, GrowthLimits, Limits, RebuildLimits
+from impact_check.policy.limits import Duration, GrowthLimits, Limits, ReachLimits, RebuildLimits
 
 L = TypeVar("L", bound=Limits)
 Platform = Literal[
@@ -60,6 +61,21 @@ class Forbid(Section, frozen=True):
     level: Level = "fail"
 
 
+class Budget(Section, frozen=True):
+    """Holds each file that matches. A change breaks it only by raising a value and leaving it above."""
+
+    paths: Globs
+    cost: Duration | None = None
+    reach: ReachLimits | None = None
+    level: Level = "fail"
+
+    def __post_init__(self) -> None:
+        if not self.cost and not self.reach:
+            raise ValueError("This budget limits nothing. Add a cost (300ms), a reach (40%) or both.")
+        if self.cost and self.paths.patterns and all(map(is_external, self.paths.patterns)):
+            raise ValueError("No change can raise the cost of an external header. Give it a reach instead.")
+
+
 class Waiver(Section, frozen=True):
     """The change is judged as if these files had not changed, through the last day given."""
 
@@ -93,6 +109,7 @@ class Rules(Section, frozen=True):
     overrides: list[Override] = []
     components: list[Component] = []
     forbid: list[Forbid] = []
+    budgets: list[Budget] = []
     new_cycles: Literal["allow", "warn", "fail"] = "allow"
     waivers: list[Waiver] = []
     waive_by: list[WaiverKind] = field(default_factory=lambda: ["trailer", "label"])

@@ -12,6 +12,7 @@ from itertools import accumulate
 from msgspec import Struct
 
 from impact_check.model.paths import folder_of, is_header, is_source, name_of, topmost
+from impact_check.policy.globs import under
 
 _VENDORED = re.compile(
     r"""
@@ -91,7 +92,7 @@ def folders_to_exclude(paths: Collection[str], clues: Clues | None = None) -> li
     outermost = topmost(apart)
     if all(path.startswith(outermost) for path in filter(is_source, code)):
         return []  # Whatever its name, this is the project itself.
-    return [re.sub(r"[][*?\\]|^[#!]", r"\\\g<0>", folder) + "**" for folder in outermost]
+    return [under(folder) for folder in outermost]
 
 
 def _with_parents(folders: Iterable[str]) -> set[str]:

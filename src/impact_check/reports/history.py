@@ -11,7 +11,6 @@ from impact_check.reports.json import SCHEMA
 from impact_check.reports.text import Page
 
 NO_COMMITS = "There is no commit to replay in this period. To choose another, give A..B, --since or --commits."
-MEANING = "Cost is the estimated CPU time to parse every unit once."
 PART_NAMES = {
     "new_units": "new units",
     "removed_units": "removed units",
@@ -36,9 +35,9 @@ def headline(history: History) -> str:
     return f"The build's cost {'rose' if after > before else 'fell'}{share} in {period}"
 
 
-def change(seconds: float) -> str:
-    """Returns a time with its sign, such as `+1.2 s`."""
-    return ("-" if seconds < 0 else "+") + words.duration(abs(seconds))
+def meaning(history: History) -> str:
+    on = f", on {history.platform}, the dearest platform" if history.platform else ""
+    return f"Cost is the estimated CPU time to parse every unit once{on}."
 
 
 def share(part: float, whole: float = 100) -> str:
@@ -54,7 +53,7 @@ def causes(parts: Parts) -> list[tuple[str, float]]:
 
 def explain(cause: Cause) -> tuple[str, str]:
     """Returns the place to look at, and what it did."""
-    cost = f"{change(cause.seconds)} in {words.count(cause.units, 'unit')}"
+    cost = f"{words.signed_duration(cause.seconds)} in {words.count(cause.units, 'unit')}"
     if cause.include is None:
         return cause.path, f"its own code, {cost}"
     line = cause.include.text or cause.include.target
@@ -88,6 +87,7 @@ def as_json(history: History) -> str:
 
     data = {
         "schema": SCHEMA,
+        "platform": history.platform,
         "start": {"id": history.start} | total(history.before),
         "parts": _parts(history.parts),
         "commits": [_commit(step) | total(step.total) for step in history.steps],
@@ -130,7 +130,7 @@ def _lines(history: History, page: Page, top: int) -> Iterator[str]:
     yield ""
     yield "     change    share  cause"
     for name, seconds in causes(history.parts):
-        yield f"{change(seconds):>11}{share(seconds, before.seconds):>9}  {name}"
+        yield f"{words.signed_duration(seconds):>11}{share(seconds, before.seconds):>9}  {name}"
     for title, steps in (("dearest", history.dearest()), ("best", history.best())):
         if steps:
             yield ""
@@ -138,11 +138,11 @@ def _lines(history: History, page: Page, top: int) -> Iterator[str]:
         for step in steps[:top]:
             yield from _step(step, page)
     yield ""
-    yield page.line(MEANING, hang=0)
+    yield page.line(meaning(history), hang=0)
 
 
 def _step(step: Step, page: Page) -> Iterator[str]:
-    figures = f"{change(step.growth_seconds):>11}{share(step.growth_percent):>9}  "
+    figures = f"{words.signed_duration(step.growth_seconds):>11}{share(step.growth_percent):>9}  "
     commit, margin = step.commit, len(figures)
     yield figures + page.line(f"{commit.id[:10]} {commit.date} {commit.subject}", margin)[margin:]
     if step.cause:

@@ -50,6 +50,7 @@ def as_data(report: Report) -> dict[str, object]:
         "components": [structs.asdict(component) for component in report.components],
         "findings": [_finding(finding) for finding in report.findings],
         "blind_spots": [{"path": spot.path, "message": spot.message} for spot in report.blind_spots],
+        "hints": report.hints,
         "warnings": report.warnings,
     }
 

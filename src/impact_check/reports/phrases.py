@@ -53,9 +53,9 @@ def recorded(found: Recorded) -> str:
 
 
 def notes(report: Report) -> list[str]:
-    """What to bear in mind about the count."""
+    """What to bear in mind about the count, and what could be done next."""
     found = report.rebuild.recorded
-    return list(filter(None, [ambiguity(report), recorded(found) if found else None]))
+    return list(filter(None, [ambiguity(report), recorded(found) if found else None, *report.hints]))
 
 
 def blind_spots(spots: list[BlindSpot]) -> Iterator[str]:

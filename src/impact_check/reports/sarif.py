@@ -18,12 +18,17 @@ _RULES: dict[Rule, tuple[str, str]] = {
     "growth": ("Include growth", "The change adds more to every later build than the policy allows."),
     "forbid": ("Forbidden dependency", "The change adds a dependency, direct or not, that the policy forbids."),
     "cycle": ("Include cycle", "The change closes a cycle of includes."),
+    "budget": ("Header over budget", "The change raises a header's cost or reach, and leaves it above its budget."),
 }
 
 
 def render(report: Report) -> str:
     findings = report.findings[:_MAX_RESULTS]
-    notes = [*report.warnings, *(f"blind spot: {spot.path}: {spot.message}" for spot in report.blind_spots)]
+    notes = [
+        *report.hints,
+        *report.warnings,
+        *(f"blind spot: {spot.path}: {spot.message}" for spot in report.blind_spots),
+    ]
     rules = [
         {
             "id": rule,

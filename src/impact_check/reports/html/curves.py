@@ -17,7 +17,7 @@ def curve_data(history: History) -> dict[str, object]:
 
 
 def _step(step: Step) -> dict[str, object]:
-    parts = [f"{phrases.change(seconds)} {name}" for name, seconds in phrases.causes(step.parts) if seconds]
+    parts = [f"{words.signed_duration(seconds)} {name}" for name, seconds in phrases.causes(step.parts) if seconds]
     return {
         "id": step.commit.id,
         "date": step.commit.date,

@@ -17,12 +17,14 @@
   const signed = (value, text) => (value < 0 ? "-" : "+") + text;
 
   function unitOf(seconds) {
-    return [["h", 3600], ["min", 60], ["s", 1]].find(([, scale]) => seconds >= scale) ?? ["ms", 0.001];
+    return [["h", 3600, 7200], ["min", 60, 120], ["s", 1, 0.1]].find(([, , least]) => seconds >= least) ?? ["ms", 0.001];
   }
 
+  // As the rest of the page writes it.
   function duration(seconds) {
     const [unit, scale] = unitOf(seconds);
-    return `${(seconds / scale).toFixed(unit === "ms" && seconds >= 0.01 ? 0 : 1)} ${unit}`;
+    const isWhole = unit === "ms" || (unit === "s" && seconds >= 10);
+    return `${(seconds / scale).toFixed(isWhole ? 0 : 1)} ${unit}`;
   }
 
   function html(name, properties, ...children) {

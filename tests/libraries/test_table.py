@@ -95,6 +95,13 @@ def test_a_header_of_another_language_has_no_part(name, dialect):
     assert table.first_part(name, dialect) is None
 
 
+@pytest.mark.parametrize(
+    ("name", "platform"), [("winsock2.h", "windows"), ("linux/futex.h", "linux"), ("stdio.h", None), ("acme.h", None)]
+)
+def test_the_platform_of_a_header(name, platform):
+    assert table.platform_of(name) == platform
+
+
 def test_the_language_and_the_standard_change_the_price():
     assert cost("math.h") > 5 * cost("math.h", dialect="c")
     assert cost("chrono", dialect="c++20") > 2 * cost("chrono", dialect="c++14")

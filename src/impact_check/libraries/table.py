@@ -16,6 +16,7 @@ _DIALECT_OF_YEAR = {
     **dict.fromkeys(("98", "03", "0x", "11", "1y", "14"), "c++14"),
     **dict.fromkeys(("2a", "20", "2b", "23", "2c", "26", "latest"), "c++20"),
 }
+_PLATFORM_OF_FAMILY = {"windows": "windows", "linux": "linux"}
 
 
 class Part(msgspec.Struct, frozen=True, array_like=True):
@@ -66,6 +67,11 @@ def family_of(name: str) -> str | None:
     if owner and name in _headers(owner):
         return owner
     return _index().names.get(name)
+
+
+def platform_of(name: str) -> str | None:
+    """Returns the one platform that has this header, as "windows" has <windows.h>. None if it is not tied to one."""
+    return _PLATFORM_OF_FAMILY.get(family_of(name) or "")
 
 
 def first_part(name: str, dialect: str) -> str | None:

@@ -96,10 +96,16 @@ def test_a_header_of_another_language_has_no_part(name, dialect):
 
 
 @pytest.mark.parametrize(
-    ("name", "platform"), [("winsock2.h", "windows"), ("linux/futex.h", "linux"), ("stdio.h", None), ("acme.h", None)]
+    ("name", "platforms"),
+    [
+        ("winsock2.h", ["windows"]),
+        ("linux/futex.h", ["linux", "android"]),
+        ("stdio.h", ["linux", "android", "windows"]),
+        ("acme.h", ["linux", "android", "windows"]),
+    ],
 )
-def test_the_platform_of_a_header(name, platform):
-    assert table.platform_of(name) == platform
+def test_the_platforms_that_have_a_header(name, platforms):
+    assert [platform for platform in ("linux", "android", "windows") if table.exists_on(name, platform)] == platforms
 
 
 def test_the_language_and_the_standard_change_the_price():

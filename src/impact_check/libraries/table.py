@@ -16,7 +16,7 @@ _DIALECT_OF_YEAR = {
     **dict.fromkeys(("98", "03", "0x", "11", "1y", "14"), "c++14"),
     **dict.fromkeys(("2a", "20", "2b", "23", "2c", "26", "latest"), "c++20"),
 }
-_PLATFORM_OF_FAMILY = {"windows": "windows", "linux": "linux"}
+_PLATFORMS_OF_FAMILY = {"windows": ("windows", "cygwin"), "linux": ("linux", "android")}
 
 
 class Part(msgspec.Struct, frozen=True, array_like=True):
@@ -69,9 +69,10 @@ def family_of(name: str) -> str | None:
     return _index().names.get(name)
 
 
-def platform_of(name: str) -> str | None:
-    """Returns the one platform that has this header, as "windows" has <windows.h>. None if it is not tied to one."""
-    return _PLATFORM_OF_FAMILY.get(family_of(name) or "")
+def exists_on(name: str, platform: str) -> bool:
+    """Returns whether a build for the platform can read this header. One for "linux" cannot read <windows.h>."""
+    platforms = _PLATFORMS_OF_FAMILY.get(family_of(name) or "")
+    return platforms is None or platform in platforms
 
 
 def first_part(name: str, dialect: str) -> str | None:

@@ -65,11 +65,12 @@ runs:
       shell: bash
       run: |
         fail() { echo "::error::$1"; exit 2; } # Exit code 1 is for a failed policy.
-        # Prints the interpreter's path if it will do.
+        # Prints the interpreter's path if it will do. A virtual environment with no pip leaves that to its base.
         probe='
         import importlib.util, sys
-        if sys.version_info >= (3, 11) and any(map(importlib.util.find_spec, ["pip", "ensurepip"])):
-            sys.stdout.write(sys.executable)'
+        has = importlib.util.find_spec
+        if sys.version_info >= (3, 11) and (has("pip") or has("ensurepip")):
+            sys.stdout.write(sys.executable if has("pip") else sys._base_executable)'
         for candidate in python3 python "$RUNNER_TOOL_CACHE"/Python/3.*/*/{bin/python3,python.exe}; do
           python=$("$candidate" -I -c "$probe" 2>/dev/null) && [ -n "$python" ] && break
         done

@@ -172,11 +172,11 @@ def test_nor_is_a_merge_of_several_branches(work):
 def test_a_conflicted_merge_is_judged_by_its_own_edits(work):
     diverge(work, GROWS | {"d.cpp": "int theirs;\n"}, HARMLESS)
     assert "CONFLICT" in work.attempt("merge", "main")[1]
-    code, log = work.try_commit({"d.cpp": '#include "heavy.h"\n'})
+    code, log = work.try_commit({"d.cpp": "int both;\n", "pair.h": "int pair();\n" * 100})
     assert code == 1
-    assert "d.cpp:1" in log
+    assert "pair.h" in log
     assert "core.h" not in log
-    assert work.try_commit({"d.cpp": "int both;\n"})[0] == 0
+    assert work.try_commit({"pair.h": FILES["pair.h"]})[0] == 0
 
 
 def test_a_conflict_resolved_by_taking_one_side_is_no_edit(work):

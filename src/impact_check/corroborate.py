@@ -87,16 +87,18 @@ def require_on_disk(repository: Repository, ends: Range, graph: IncludeGraph) ->
 def ask_the_compiler(
     rebuilt: Rebuilt, head: IncludeGraph, database: Database, cache: Cache, progress: Progress
 ) -> tuple[Rebuilt, list[BlindSpot]]:
-    if not (doubtful := refine.in_doubt(rebuilt, head)):
+    """Returns the rebuild as the compilers narrow it, and a blind spot for each that gave no answer."""
+    doubts = refine.in_doubt(rebuilt, head)
+    if not (doubtful := BitMap.union(BitMap(), BitMap(), *doubts.values())):
         return rebuilt, []
     from impact_check.builds.compiler import ask_compilers
 
     answers = ask_compilers(database, _states(head, doubtful), head.files.listing.root, cache, progress)
     failures = [
-        BlindSpot(unit, f"Its compiler failed, so it stays counted: {complaint}", "compiler")
+        BlindSpot(unit, f"Its compiler gave no answer, so it stays counted: {complaint}", "compiler")
         for unit, complaint in answers.failures.items()
     ]
-    return refine.narrowed(rebuilt, head, answers.reads), failures
+    return refine.narrowed(rebuilt, head, doubts, answers.reads), failures
 
 
 def _states(graph: IncludeGraph, units: BitMap) -> dict[str, str]:

@@ -18,6 +18,7 @@ class Rebuilt(Struct, frozen=True):
     ambiguous: BitMap
     ambiguous_names: list[str]
     walks: list[tuple[Graph, Dependents]]  # the head's first
+    flagged: dict[Change, BitMap]  # the units that a change rebuilds whether or not they include it
 
     @property
     def units(self) -> BitMap:
@@ -41,16 +42,18 @@ def find_rebuilt(
     graphs = [sides.head] if sides.only_adds_edges else [sides.head, sides.base]
     walks = [(graph, graph.dependents(paths)) for graph in graphs]
     existing, numbers, holding = all_units(sides.head), sides.head.numbering.numbers, flag_files or {}
-    certain, settled, by_change = BitMap(), BitMap(), {}
+    certain, settled, by_change, by_flags = BitMap(), BitMap(), {}, {}
     for change in sides.changes:
         flagged = BitMap(numbers[unit] for path in change.paths for unit in holding.get(path, ()) if unit in numbers)
         if any(map(rebuilds_all, change.paths)):
             flagged = existing
         by_change[change] = flagged.union(*(walk.units(path) for _, walk in walks for path in change.paths)) & existing
+        by_flags[change] = flagged
         certain |= flagged
     names = Counter[str]()
     for _, walk in walks:
         certain, settled, names = certain | walk.certain, settled | walk.settled, names | walk.ambiguous
     units = BitMap.union(BitMap(), *by_change.values())
     by_use = sorted(names, key=lambda name: (-names[name], name))
-    return Rebuilt(by_change, units, certain & units, units - settled - certain if names else BitMap(), by_use, walks)
+    ambiguous = units - settled - certain if names else BitMap()
+    return Rebuilt(by_change, units, certain & units, ambiguous, by_use, walks, by_flags)

@@ -169,4 +169,5 @@ def _paths_of(root: str, real: Callable[[str], str], file: str) -> set[str]:
     """A link and its target are both read."""
     folder, name = os.path.split(file)
     places = {place := os.path.join(real(folder), name), real(place) if os.path.islink(place) else place}
-    return {relative_to(root, place) for place in places}
+    top = root.lower() + os.sep  # On a disk that ignores case, the root too may be spelled otherwise.
+    return {relative_to(place[: len(root)] if place.lower().startswith(top) else root, place) for place in places}

@@ -23,11 +23,11 @@ from impact_check.libraries.table import startup
 from impact_check.model.change import BlindSpot
 from impact_check.model.graph import Chain, Dependents, Doubts, Edge, Hop, Reach, Readers, Reading
 from impact_check.model.numbering import Numbering
-from impact_check.model.paths import is_external, is_internal
+from impact_check.model.paths import is_external, is_internal, name_of
 from impact_check.model.walk import trail, walk
 from impact_check.preprocess.context import MacroContext, Sources
 from impact_check.resolve.resolution import Resolver, external, tidy
-from impact_check.scan.facts import Directive, Include, include_at
+from impact_check.scan.facts import Directive, Include, assemblers_spellings, include_at
 
 _IMPORTS = (Directive.HEADER_UNIT, Directive.IMPORT)
 
@@ -150,6 +150,23 @@ class IncludeGraph:
                 if not resolution.is_neighbour and choice.targets:
                     searched.append((include.operand, external(tidy(include.spelling))))
         return Doubts(undecided, searched, self._weights.is_unpriced(path))
+
+    def unlisted_targets(self, path: str) -> set[str]:
+        tree, name = self.files, name_of(path).lower()
+        inputs = set(tree.listing.made_from.get(name, ()))
+        if path not in tree:
+            return inputs
+        if tree.is_built(path):  # A stale copy lacks what its original has gained.
+            originals = filter(tree.is_tracked, tree.listing.by_name.get(name, ()))
+            inputs.update(original for original in originals if tree.contents(original) != tree.contents(path))
+        includes = list(map(include_at, tree.lines(path)))
+        unlisted = [include for include in includes if include.directive in _IMPORTS]
+        if any(include.is_quoted for include in includes):
+            for_assembler = assemblers_spellings(tree.contents(path))
+            unlisted += [include for include in includes if include.spelling in for_assembler]
+        edges = self.edges_in(Reading.POSSIBLE)
+        found = edges.through_junctions(edge for include in unlisted for edge in edges.of_line(path, include))
+        return inputs.union(edge.target for edge in found)
 
     def is_probed(self, path: str) -> bool:
         names = (*self.files.listing.names([path]), "")

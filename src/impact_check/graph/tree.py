@@ -147,6 +147,9 @@ class Tree:
     def is_untracked(self, path: str) -> bool:
         return path in self.snapshot.ambient or path.startswith("../")
 
+    def is_built(self, path: str) -> bool:
+        return path in self.snapshot.ambient
+
     def holder(self, path: str) -> str:
         return self.listing.links.holders.get(path) or path
 

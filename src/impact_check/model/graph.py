@@ -138,6 +138,9 @@ class Files(Protocol):
     def is_untracked(self, path: str) -> bool:
         """Whether it is the same on both sides, as a build's output or an installed header is."""
 
+    def is_built(self, path: str) -> bool:
+        """Whether it is untracked, but not installed: a build's output, or a file of a kit on a search path."""
+
     def holder(self, path: str) -> str:
         """The file that holds the text: the path itself, unless that is a symbolic link to a file."""
 
@@ -184,6 +187,9 @@ class Graph(Protocol):
         """The microseconds that it takes to start them all."""
 
     def doubts(self, path: str) -> "Doubts": ...
+
+    def unlisted_targets(self, path: str) -> set[str]:
+        """What a file depends on that no compiler lists: modules, assemblers' files and the inputs of generators."""
 
     def is_probed(self, path: str) -> bool:
         """Whether some `__has_include` may name the file."""

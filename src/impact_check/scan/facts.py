@@ -96,6 +96,7 @@ _PROBES = re.compile(rb"""\b__has_(?:include|include_next|embed)\s*\(\s*(<[^>]*>
 _STATEMENT = re.compile(rb"(export\s+)?[.%]?([a-z]+)\s*(?:public\s+|weak\s+)?(.*)")
 _INCBIN = re.compile(rb"""incbin[ \t]++\\?"([^"\\\n\0]++)""")
 _INCBIN_IN_A_STRING = re.compile(rb'\\(?<=incbin \\)"')
+_FOR_ASSEMBLER = re.compile(rb"""[.%]inc(?:lude|bin)[ \t]*+\\?"([^"\n]+?)\\?\"""")
 _DEFINED = re.compile(rb"def(?:ine|(?<=undef))(?:[\s\\]|/\*.*?\*/)++(\w+)")
 
 
@@ -167,6 +168,11 @@ def include_of(operand: str, directive: Directive = Directive.INCLUDE, condition
     """The include that would be written so."""
     clauses = (_CLAUSE + _KNOWN.join([clause.test, *clause.known]) for clause in condition)
     return include_at(directive.value + operand + "".join(clauses))
+
+
+def assemblers_spellings(contents: bytes) -> set[str]:
+    """The spellings in a file's `.include` and `.incbin` lines. It searches, and does not lex."""
+    return {_decoded(name).replace("\\", "/") for name in _FOR_ASSEMBLER.findall(lexer.as_utf8(contents))}
 
 
 def macro_names_of(contents: bytes) -> str:

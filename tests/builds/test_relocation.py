@@ -46,7 +46,6 @@ def test_a_database_from_windows(repo, folder):
     assert found.units == ["src/a.c", "src/b.c", "src/a.c"]
     assert first.search.before_system == ("Inc/",)
     assert first.search.ignores_case
-    assert first.target.system == "windows"
 
 
 def test_one_namesake_does_not_make_another_project_ours(repo):

@@ -28,6 +28,9 @@ def committed(repo):
         (r"C:\VS\bin\Hostx64\arm64\cl.exe", Target("windows", "msvc", "aarch64")),
         ("clang-cl-19", Target("windows", "clang-cl", "")),
         ("clang --driver-mode=cl", Target("windows", "clang-cl", "")),
+        ("nvcc -ccbin /usr/bin/aarch64-linux-gnu-g++", Target("linux", "nvcc", "aarch64")),
+        ("C:/msys64/mingw64/bin/gcc.exe", Target("windows", "gcc", "")),
+        ("C:/cygwin64/bin/gcc.exe", Target()),
         ("xc32-gcc", Target("", "gcc", "")),
         ("/not/on/this/machine/cc", Target()),
         ("unheard-of", Target()),
@@ -51,6 +54,7 @@ def test_a_plain_compiler_builds_for_this_machine(repo, program, compiler):
         ("gcc -std=c++17", "a.c", "c"),
         ("g++", "a.c", "c++"),
         ("gcc -x c++ -std=gnu++2a", "a.c", "c++20"),
+        ("clang --driver-mode=g++", "a.c", "c++"),
         ("g++ -x c", "a.cpp", "c"),
         ("g++ -std=c++11 -std=c++14", "a.cpp", "c++14"),
         ("g++", "a.S", "asm"),
@@ -61,3 +65,10 @@ def test_a_plain_compiler_builds_for_this_machine(repo, program, compiler):
 )
 def test_dialects(repo, command, unit, dialect):
     assert compilation(repo, f"{command} -c {unit}", unit).dialect == dialect
+
+
+@linux_only
+def test_a_plain_name_may_be_a_link_to_a_cross_compiler(repo, tmp_path):
+    (tmp_path / "arm-none-eabi-gcc").touch(mode=0o755)
+    (tmp_path / "gcc").symlink_to("arm-none-eabi-gcc")
+    assert compilation(repo, f"{tmp_path}/gcc -c a.c").target == Target("none", "gcc", "arm")

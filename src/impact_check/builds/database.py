@@ -92,7 +92,7 @@ def read_database(location: str, comparison: Comparison, cache: Cache) -> Databa
     }
     places = [*(template.folder for template in templates), *(compilation.unit for compilation in compilations)]
     identity = digest(parsed.identity, repr(searches), *places)
-    links = {link: target for link, target in links.items() if link in files}
+    links = {link: target for link, target in links.items() if link in files} | _old_places(parsed, checkout)
     build = Build(compilations, frozenset(files), links, identity, flag_files, parsed.notes)
     return Database(location, parsed, units, build)
 
@@ -106,6 +106,12 @@ def _parsed(location: str, checkout: Checkout, cache: Cache) -> Steps:
         parsed = parse_database(location, checkout)
         cache.put(key, parsed)
     return parsed
+
+
+def _old_places(parsed: Steps, checkout: Checkout) -> dict[str, str]:
+    """Returns each folder that has moved since the build as a link, since generated files include absolute paths."""
+    moves = ((checkout.folder(old), new) for old, new in parsed.relocation.moves)
+    return {old.rstrip("/"): new for old, new in moves if is_outside(old) and not is_above(old)}
 
 
 def _template(

@@ -10,9 +10,12 @@ from impact_check.builds.commands import Command
 from impact_check.builds.flags import unknown_flag, values_of
 from impact_check.builds.syntaxes import GCC, MSVC, NVCC, Kind
 
-_KEPT: set[Kind] = {"quote", "include", "system", "after", "embed", "framework", "sysroot", "in sysroot", "prefix"}
-_KEPT |= {"in prefix", "in prefix before", "tools", "force", "force macros", "define", "undefine", "module", "language"}
-_KEPT |= {"standard", "triple", "apple arch", "machine", "no stdinc", "ms includes", "parsing", "specs"}
+_KEPT: set[Kind] = {
+    "quote", "include", "system", "after", "embed", "framework",
+    "sysroot", "in sysroot", "prefix", "in prefix", "in prefix before", "tools", "no stdinc", "ms includes",
+    "force", "force macros", "define", "undefine", "module",
+    "language", "standard", "c++", "triple", "apple arch", "machine", "host compiler", "parsing", "specs",
+}  # fmt: skip
 
 
 def obstacle(command: Command) -> str:
@@ -40,10 +43,10 @@ def parsing_flags(command: Command) -> list[str]:
         # Only the first include may be precompiled. A stale x.h.gch would otherwise stand in for x.h.
         flags += ["-include", os.devnull]
     for option in command.options:
-        if option.kind in _KEPT and not (option.kind == "language" and option.value == "none"):
-            flags += option.words
-        elif option.kind in ("c", "c++"):
+        if command.msvc and option.kind in ("c", "c++"):  # /Tp names the source as well.
             flags.append("/TC" if option.kind == "c" else "/TP")
+        elif option.kind in _KEPT and not (option.kind == "language" and option.value == "none"):
+            flags += option.words
     return flags
 
 

@@ -15,7 +15,7 @@ from impact_check.builds.modules import ModuleMap, module_map_of
 from impact_check.builds.precompiled import Precompiled, Prelude, prelude_of, products_of
 from impact_check.builds.relocation import Relocation, find_relocation
 from impact_check.builds.steps import Folders, Setting, Step, Steps, stamp
-from impact_check.builds.targets import dialect_of, target_of, this_machine
+from impact_check.builds.targets import dialect_of, target_of, this_machine, triple_of
 from impact_check.builds.toolchains import program_name
 from impact_check.cache import digest
 from impact_check.model.errors import CheckError
@@ -76,7 +76,7 @@ def parse_database(location: str, checkout: Checkout) -> Steps:
         first = entries[0].file
         raise CheckError(f"{location} lists no units: neither entry 1 ({first}) nor any other runs a compiler.")
 
-    precompiled, folders = Precompiled(makers), _Table[Folders]()
+    precompiled, folders = Precompiled(makers, relocation), _Table[Folders]()
     settings = [
         Setting(
             folders[draft.folders] if draft.folders else None,
@@ -90,7 +90,8 @@ def parse_database(location: str, checkout: Checkout) -> Steps:
         for draft in drafts
     ]
     identity = digest(repr(settings), repr(list(defines)), *(f"{step.setting} {step.defines}" for step in steps))
-    notes = _notes(doubts)
+    stamps.update((path, stamp(path)) for path in precompiled.opened)
+    notes = _notes(doubts, precompiled.guessed)
     return Steps(steps, settings, list(defines), list(folders), relocation, dict(flag_files), notes, stamps, identity)
 
 
@@ -132,7 +133,7 @@ def _draft(
         here = "" if relocation.moves else this_machine(command.program)
         is_on_windows = relocation.windows or command.program.endswith(".exe")
         target = target_of(command.program, toolchain, values, "windows" if is_on_windows else here)
-        is_native = bool(here) and not (toolchain.triple or values["triple"])
+        is_native = bool(here) and not triple_of(toolchain, values)
     folders = folders_of(command, values, target, is_native=is_native, is_understood=is_understood)
     return _Draft(
         None if command.hidden else folders,
@@ -154,11 +155,15 @@ def _doubt(command: Command, values: Values) -> str:
     return flag and f"the flag {flag}"
 
 
-def _notes(doubts: dict[str, set[str]]) -> tuple[str, ...]:
-    if not doubts:
-        return ()
-    named = ", ".join(list(doubts)[:_NAMED_IN_NOTE])
-    if len(doubts) > _NAMED_IN_NOTE:
-        named += f" and {len(doubts) - _NAMED_IN_NOTE:,} more"
-    units = count(len(set().union(*doubts.values())), "unit")
-    return (f"The compile database is not fully understood ({named}), so every candidate header counts for {units}.",)
+def _notes(doubts: dict[str, set[str]], guessed: list[str]) -> tuple[str, ...]:
+    """Returns what the report should say. `doubts` has each thing that is not understood, with its units."""
+    notes = []
+    if doubts:
+        named = ", ".join(list(doubts)[:_NAMED_IN_NOTE])
+        if len(doubts) > _NAMED_IN_NOTE:
+            named += f" and {len(doubts) - _NAMED_IN_NOTE:,} more"
+        units = count(len(set().union(*doubts.values())), "unit")
+        notes.append(f"The compile database is not fully understood ({named}), so all candidates count for {units}.")
+    if guessed:
+        notes.append(f"No entry of the compile database makes {guessed[0]}, so its header is a guess. Run the build.")
+    return tuple(notes)

@@ -1,17 +1,22 @@
 """Finds the text behind each precompiled header, from the step that makes it."""
 
 import os
+import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec import Struct, structs
 
 from impact_check.builds.commands import Command
 from impact_check.builds.flags import Values
 from impact_check.builds.options import Option
+from impact_check.builds.relocation import Relocation
 from impact_check.builds.steps import Folders
-from impact_check.model.paths import name_of
+from impact_check.model.paths import is_header, name_of
 
 SUFFIXES = (".gch", ".pch")
+_START_BYTES = 200_000
+_RECORDED = re.compile(rb"[^ -~]([ -~]{1,4096}?\.(?:hpp|hxx|hh|h))(?![\w./])")
 
 
 class Prelude(Struct, frozen=True):
@@ -42,9 +47,12 @@ def products_of(directory: str, output: str | None, values: Values) -> list[str]
 class Precompiled:
     """The precompiled headers that a database makes."""
 
-    def __init__(self, makers: Iterable[tuple[str, str, Prelude]]) -> None:
+    def __init__(self, makers: Iterable[tuple[str, str, Prelude]], relocation: Relocation) -> None:
         """Each maker is a name from `products_of`, and the source and prelude of the step that makes it."""
+        self._relocation = relocation
         self._texts: dict[str, list[str]] = {}
+        self.opened: list[str] = []  # the compiled headers that no step makes, so that they had to be read
+        self.guessed: list[str] = []  # those of them that did not tell their source
         for name, source, prelude in makers:
             # CMake forces the header into an empty source that is named after it.
             is_stub = bool(prelude.forced) and name_of(source).startswith("cmake_pch.")
@@ -58,12 +66,25 @@ class Precompiled:
             forced += [path for name in prelude.through for path in self._texts.get(name, [name])]
         else:
             for name, texts in zip(prelude.compiled, made, strict=True):
-                forced += texts or [_without_suffix(name)]
+                forced += texts or [self._header_behind(directory, name)]
         searched = (directory, *folders.quoted, *folders.include) if folders else (directory,)
         for name in prelude.forced:
             found = (self._texts.get(_key(folder, name)) for folder in searched if self._texts)
             forced += next(filter(None, found), [name])
         return tuple(dict.fromkeys(forced))
+
+    def _header_behind(self, directory: str, name: str) -> str:
+        """Returns the source of a precompiled header that no step makes."""
+        stem = _without_suffix(name)
+        if os.path.isfile(os.path.join(directory, stem)):
+            return stem
+        self.opened.append(compiled := os.path.join(directory, name))
+        if recorded := _recorded_source(compiled):
+            return self._relocation.move(recorded)
+        if is_header(stem):
+            return stem
+        self.guessed.append(name)
+        return stem + ".h"
 
 
 def with_forced(command: Command, forced: tuple[str, ...]) -> Command:
@@ -73,6 +94,17 @@ def with_forced(command: Command, forced: tuple[str, ...]) -> Command:
     flag = "/FI" if command.msvc else "-include"
     added = [Option("force", flag, name, is_apart=True) for name in forced if name not in only_macros]
     return structs.replace(command, options=kept + added)
+
+
+def _recorded_source(path: str) -> str | None:
+    """Returns the header from which clang made this file. It is the first that the file names."""
+    if not os.path.isfile(path):
+        return None
+    with suppress(OSError), open(path, "rb") as file:
+        start = file.read(_START_BYTES)
+        if start.startswith(b"CPCH") and (found := _RECORDED.search(start)):
+            return os.fsdecode(found[1])
+    return None
 
 
 def _key(directory: str, name: str) -> str:

@@ -27,7 +27,7 @@ Kind = Literal[
     # C++20 modules: NAME=FILE, the file that is written, and gcc's file of such pairs
     "module", "module output", "module mapper",
     # The language and the target
-    "language", "standard", "c", "c++", "triple", "apple arch", "machine", "no stdinc", "ms includes",
+    "language", "standard", "c", "c++", "triple", "apple arch", "machine", "host compiler", "no stdinc", "ms includes",
     # Files and values that hold more flags
     "response", "config", "for preprocessor", "for clang", "for clang driver", "for host",
     # The step itself. After "end", every word is an input.
@@ -96,6 +96,7 @@ GCC = Syntax(
         "module mapper": "-fmodule-mapper=*",
         "language": "-x{} --language{}",
         "standard": "-std=* --std{}",
+        "c++": "-ObjC++ --driver-mode=g++",
         "triple": "-target{} --target{} -triple{}",
         "apple arch": "-arch{}",
         "machine": "-m16 -m32 -m64 -mx32",
@@ -110,7 +111,7 @@ GCC = Syntax(
         "parsing": """
             -O* -m* -w -Wno-* -Werror=* -Wdeprecated -ansi -pthread -pthreads -trigraphs -traditional-cpp -nostdinc++
             -nobuiltininc -ibuiltininc -no-canonical-prefixes -stdlib=* --stdlib{} --gcc-toolchain{} -gcc-toolchain{}
-            --gcc-install-dir=* -resource-dir{} --driver-mode=* --no-default-config -ObjC -ObjC++ -EB -EL
+            --gcc-install-dir=* -resource-dir{} --driver-mode=* --no-default-config -ObjC -EB -EL
             --cuda-gpu-arch=* --offload-arch=* --cuda-path=* --rocm-path=* --hip-path=* --cuda-host-only
             --cuda-device-only -nocudainc -nocudalib -nogpuinc -nogpulib -qopenmp
             -fno-* -fpic -fPIC -fpie -fPIE -fropi -frwpi -fexceptions -fcxx-exceptions -fnon-call-exceptions -frtti
@@ -214,12 +215,13 @@ NVCC = Syntax(
         "undefine": "-U{} --undefine-macro{}",
         "language": "-x{} --x{}",
         "standard": "-std{} --std{}",
+        "host compiler": "-ccbin{} --compiler-bindir{}",
         "response": "-optf{} --options-file{}",
         "for host": "-Xcompiler{} --compiler-options{}",
         "compile": "-c --compile -dc --device-c -dw --device-w -ptx --ptx -cubin --cubin -fatbin --fatbin",
         "output": "-o{} --output-file{}",
         "parsing": """
-            -O{} --optimize{} -ccbin{} --compiler-bindir{} -arch{} --gpu-architecture{} -code{} --gpu-code{}
+            -O{} --optimize{} -arch{} --gpu-architecture{} -code{} --gpu-code{}
             -gencode{} --generate-code{} -rdc{} --relocatable-device-code{} -m64 --m64 --machine{} -G --device-debug
             -expt-* --expt-* -extended-lambda --extended-lambda -use_fast_math --use_fast_math -default-stream{}
             --default-stream{} -noeh --no-exceptions -allow-unsupported-compiler --allow-unsupported-compiler
@@ -254,7 +256,8 @@ IAR = Syntax(
         "response": "-f{} --f{}",
         "output": "-o{} --output{}",
         "ignored": """
-            -e -r -O* -l* --debug --silent --cpu{} --cpu_mode{} --core{} --fpu{} --endian{} --thumb --arm --aeabi --cmse
+            -c -e -r -O* -l* --debug --silent
+            --cpu{} --cpu_mode{} --core{} --fpu{} --endian{} --thumb --arm --aeabi --cmse
             --dlib_config{} --libc++ --no_* --diag_* --warn* --remarks --dependencies* --vla --c89 --strict --char_is_*
             --require_prototypes --use_c++_inline --enable_* --code_model{} --data_model{} --mfc --relaxed_fp
             --source_encoding{} --text_out{} --utf8_text_in --error_limit{} --header_context --only_stdout

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from functools import cache
 
 from impact_check.builds.syntaxes import Kind
-from impact_check.builds.toolchains import Toolchain
+from impact_check.builds.toolchains import Toolchain, toolchain_of
 from impact_check.model.paths import MODULE_SUFFIXES
 from impact_check.model.sources import Target
 
@@ -34,6 +34,7 @@ _PROCESSORS = {
 }
 _WIDTHS = {("x86_64", "-m32"): "x86", ("x86_64", "-m16"): "x86", ("x86", "-m64"): "x86_64"}
 _OWN_WIDTH = {"x86_64": "-m64", "x86": "-m32"}
+_MINGW = re.compile(r"mingw|ucrt64|w64devkit")
 _MSVC_FOLDER = re.compile(r"host\w+[/\\](\w+)[/\\]cl\.exe$")  # bin/Hostx64/arm64/cl.exe
 
 _SUFFIXES = {
@@ -47,10 +48,19 @@ _DRAFTS = {"0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23", "2c": "26
 
 def target_of(program: str, toolchain: Toolchain, values: Mapping[Kind, Sequence[str]], host: str) -> Target:
     """Returns the target. `host` describes the machine on which the build ran, like a triple, as far as is known."""
-    triple = values["triple"][-1] if values["triple"] else toolchain.triple
+    triple = triple_of(toolchain, values)
     sdk = os.path.basename(values["sysroot"][-1].rstrip("/")) if values["sysroot"] else ""
     width = values["machine"][-1] if values["machine"] else ""
     return _target(program.lower(), toolchain.compiler, triple, sdk.lower(), tuple(values["apple arch"]), width, host)
+
+
+def triple_of(toolchain: Toolchain, values: Mapping[Kind, Sequence[str]]) -> str:
+    """Returns the target that a command names; an empty string if it compiles for the machine that it runs on."""
+    if values["triple"]:
+        return values["triple"][-1]
+    if values["host compiler"] and (host := toolchain_of(values["host compiler"][-1])):  # nvcc's
+        return host.triple
+    return toolchain.triple
 
 
 @cache
@@ -58,6 +68,8 @@ def _target(
     program: str, compiler: str, triple: str, sdk: str, arches: tuple[str, ...], width: str, host: str
 ) -> Target:
     system = _system(triple) if triple else _system(sdk if sdk.endswith(".sdk") else host)
+    if system == "windows" and not triple and compiler in ("gcc", "") and not _MINGW.search(program):
+        system = ""  # It may be Cygwin's.
     if arches:
         processor = _processor(arches[0]) if len(set(arches)) == 1 else ""
         system = system if triple or system in ("macos", "ios") else ""
@@ -73,8 +85,11 @@ def _target(
 
 @cache
 def this_machine(program: str) -> str:
-    """Returns a triple for this machine if it has the compiler, since the build may then have run here."""
-    return f"{platform.machine()}-{sys.platform}".lower() if shutil.which(program) else ""
+    """Returns the triple for which a compiler of this machine builds unasked; an empty string if it is not here."""
+    if not (location := shutil.which(program)):
+        return ""
+    linked = toolchain_of(os.path.realpath(location))  # An SDK may link `cc` to its cross compiler.
+    return linked.triple if linked and linked.triple else f"{platform.machine()}-{sys.platform}".lower()
 
 
 @cache

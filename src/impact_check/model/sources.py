@@ -61,7 +61,7 @@ class Compilation(Struct, frozen=True):
 class Build(Struct, frozen=True):
     compilations: list[Compilation]
     files: frozenset[str] = frozenset()  # untracked, in its folders and on its search paths: `../build/config.h`
-    links: dict[str, str] = {}  # those of them that are symbolic links
+    links: dict[str, str] = {}  # those of them that are symbolic links, and where the checkout used to be
     identity: str = ""  # equal for equal compilations
     flag_files: dict[str, list[str]] = {}  # each response or configuration file, and the units whose flags it holds
     notes: tuple[str, ...] = ()  # for the report, such as a compiler that is not understood

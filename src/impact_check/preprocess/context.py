@@ -15,7 +15,7 @@ from impact_check.model.sources import Target
 from impact_check.preprocess import macros
 from impact_check.preprocess.conditions import Truth, truth_of
 from impact_check.preprocess.macros import UNKNOWN_MACRO, Macro
-from impact_check.preprocess.predefined import is_predefined
+from impact_check.preprocess.predefined import UNRESERVED, is_predefined
 from impact_check.preprocess.states import State
 from impact_check.scan.facts import Clause, Condition, Definition
 
@@ -157,7 +157,7 @@ class MacroContext:
     def _unseen(self, name: str) -> BitMap:
         """The compilations in which the compiler, a library, an unknown flag or a missing header may define it."""
         commands, sources = self._commands, self._sources
-        if name.startswith("_") or name in ("linux", "unix", "i386", "WIN32", "WIN64", "WINNT", "true", "false"):
+        if name.startswith("_") or name in UNRESERVED:
             return commands.all
         unseen = sources.unreadable if name in commands.unflagged else sources.unreadable | commands.unknown
         for family, readers in sources.libraries.items():

@@ -69,6 +69,11 @@ _PROCESSORS = {
 }
 _LANGUAGES = {"c": ("", ""), "c++": ("__cplusplus", ""), "asm": ("__ASSEMBLER__", "")}
 
+# Some compiler defines each of these, although it does not start with an underscore.
+UNRESERVED = frozenset(
+    {"true", "false", "linux", "unix", "sun", "WIN32", "WIN64", "WINNT", "EMSCRIPTEN"}
+    | {"i386", "AVR", "mips", "MIPSEB", "MIPSEL", "sparc", "powerpc", "PPC", "mc68000"}
+)
 PLATFORMS = tuple(system for system in _SYSTEMS if system not in ("none", "the others"))
 
 

@@ -7,18 +7,12 @@ import shlex
 import subprocess
 
 import pytest
+from databases import database
 from support import COMMAND, POLICY, PROJECT, Repo, needs, posix_only, run
 
 FILES = {"one/x.h": "", "two/x.h": "", "pre.h": "", "a.c": "#include <x.h>\n", "b.c": "#include <x.h>\n"}
 DOUBT = {"x.h": "", "mid.h": '#ifdef _ON\n#include "x.h"\n#endif\n', "on.c": '#include "mid.h"\n'}
 DOUBT |= {"off.c": '#include "mid.h"\n', "sure.c": '#include "x.h"\n'}
-
-
-def database(repo, *entries, directory=None, encoding="utf-8"):
-    """Each entry is a unit and its command. Returns the option that names the database."""
-    rows = [{"directory": str(directory or repo.path), "file": unit, "command": command} for unit, command in entries]
-    (path := repo.path.parent / "compile_commands.json").write_text(json.dumps(rows), encoding=encoding)
-    return f"--compile-commands={path}"
 
 
 @pytest.mark.parametrize(
@@ -62,7 +56,8 @@ def test_a_namesake_that_is_off_the_search_path_closes_no_cycle(repo):
     repo.write({"app/core.h": "#include <util.h>\n"})
     assert repo.report(database(repo, ("a.c", "gcc -Iapp -c a.c")))["findings"] == []
     [finding] = repo.report(database(repo, ("a.c", "gcc -Ilib -c a.c")))["findings"]
-    assert (finding["path"], finding["line"]) == ("app/core.h", 1)
+    assert finding["path"] == "app/core.h"
+    assert finding["line"] == 1
 
 
 def test_a_file_listed_twice_is_one_unit_with_both_search_paths(repo):
@@ -87,14 +82,16 @@ def test_added_and_renamed_sources_count_although_the_database_is_older(repo):
     repo.git("mv", "b.c", "moved.c")
     repo.commit({"new.c": "int n;\n", "unbuilt.c": "int u;\n"})
     report = repo.report("HEAD~1", option)
-    assert (report["rebuild"]["units"], report["growth"]["units"]) == (["moved.c", "new.c"], 0)
+    assert report["rebuild"]["units"] == ["moved.c", "new.c"]
+    assert report["growth"]["units"] == 0
 
 
 def test_a_listed_source_that_git_does_not_know_yet_is_new(repo):
     repo.commit(FILES)
     repo.write({"c.c": '#include "c.h"\n', "c.h": "", "stray.c": ""})
     report = repo.report(database(repo, ("a.c", "gcc -Ione -c a.c"), ("c.c", "gcc -c c.c")))
-    assert ([change["path"] for change in report["changes"]], report["rebuild"]["units"]) == (["c.c", "c.h"], ["c.c"])
+    assert [change["path"] for change in report["changes"]] == ["c.c", "c.h"]
+    assert report["rebuild"]["units"] == ["c.c"]
 
 
 def test_a_missing_response_file_falls_back_to_the_scan_for_its_unit(repo):
@@ -105,7 +102,8 @@ def test_a_missing_response_file_falls_back_to_the_scan_for_its_unit(repo):
 def test_a_database_that_the_policy_names_may_not_be_built_yet(repo):
     repo.commit(FILES | {POLICY: "sources: {compile_commands: build}"})
     report = repo.report("--files", "one/x.h")
-    assert (report["rebuild"]["units"], "not built yet" in report["warnings"][0]) == (["a.c", "b.c"], True)
+    assert report["rebuild"]["units"] == ["a.c", "b.c"]
+    assert "not built yet" in report["warnings"][0]
 
 
 def test_bad_databases_are_errors(repo, tmp_path):
@@ -122,7 +120,8 @@ def test_bad_databases_are_errors(repo, tmp_path):
         (lambda: "--exact", "Add --compile-commands"),
     ]:
         result = repo.run("--files", "a.c", option())
-        assert (result.code, advice in result.err) == (2, True), result.err
+        assert result.code == 2
+        assert advice in result.err
 
 
 @pytest.fixture
@@ -144,7 +143,8 @@ def test_exact_asks_about_doubtful_units_only_and_once_and_writes_nothing(repo, 
     assert not (tmp_path / "calls").exists()
     for _ in range(2):
         rebuild = repo.report("HEAD~1", doubt, "--exact")["rebuild"]
-        assert (rebuild["units"], rebuild["certain"]) == (["on.c", "sure.c"], 2)
+        assert rebuild["units"] == ["on.c", "sure.c"]
+        assert rebuild["certain"] == 2
     assert sorted(line.split("/")[-1] for line in (tmp_path / "calls").read_text().splitlines()) == ["off.c", "on.c"]
     assert repo.git("status", "--porcelain") == ""
     repo.commit({"mid.h": '#ifndef _ON\n#include "x.h"\n#endif\n'})
@@ -157,7 +157,9 @@ def test_a_unit_whose_compiler_fails_stays_counted_and_is_named(repo, doubt):
     repo.commit({"off.c": '#include "mid.h"\n#error no such platform\n'})
     report = repo.report("--files", "x.h", doubt, "--exact")
     [spot] = report["blind_spots"]
-    assert (len(report["rebuild"]["units"]), spot["path"], "no such platform" in spot["message"]) == (3, "off.c", True)
+    assert len(report["rebuild"]["units"]) == 3
+    assert spot["path"] == "off.c"
+    assert "no such platform" in spot["message"]
 
 
 @posix_only
@@ -167,7 +169,8 @@ def test_exact_refuses_a_head_that_is_not_on_disk(repo, doubt):
     repo.write({"mid.h": ""})
     for selection in ("HEAD~1..HEAD", "--staged"):
         result = repo.run(selection, doubt, "--exact")
-        assert (result.code, "mid.h there is not the one being judged" in result.err) == (2, True)
+        assert result.code == 2
+        assert "mid.h there is not the one being judged" in result.err
 
 
 @needs("gcc")
@@ -189,7 +192,9 @@ def test_exact_with_clang_cl(repo):
         repo, ("on.c", "clang-cl /D_ON /Foon.obj /c -- on.c"), ("off.c", "clang-cl /Zi /Fooff.obj /c off.c")
     )
     report = repo.report("--files", "x.h", option, "--exact")
-    assert (report["rebuild"]["units"], report["blind_spots"], repo.git("status", "-s")) == (["on.c"], [], "")
+    assert report["rebuild"]["units"] == ["on.c"]
+    assert report["blind_spots"] == []
+    assert repo.git("status", "-s") == ""
 
 
 CMAKE = {
@@ -269,7 +274,8 @@ def test_the_clang_tidy_recipe_in_the_docs(repo, tmp_path):
     output = subprocess.check_output(
         ["sh", "-ec", recipe.replace("impact-check", shlex.join(COMMAND), 1)], cwd=repo.path, text=True
     )
-    assert ("a.cpp:2:" in output, "b.cpp" in output) == (True, False)
+    assert "a.cpp:2:" in output
+    assert "b.cpp" not in output
     own = ["--compile-commands=build", "--format=compile-commands", "--output=build/compile_commands.json"]
     assert "own database" in repo.run("affected", *own).err
 
@@ -302,10 +308,8 @@ def test_a_generated_unit_follows_its_template_and_an_unlisted_source_is_named(r
         repo, ("version.c", "gcc -c version.c"), ("../a.c", "gcc -c ../a.c"), directory=repo.path / "build"
     )
     report = repo.report("--files", "version.c.in", "b.c", option)
-    assert (report["rebuild"]["units"], [spot["path"] for spot in report["blind_spots"]]) == (
-        ["build/version.c"],
-        ["b.c"],
-    )
+    assert report["rebuild"]["units"] == ["build/version.c"]
+    assert [spot["path"] for spot in report["blind_spots"]] == ["b.c"]
 
 
 def test_a_folder_of_sources_is_no_build_folder(repo):
@@ -328,10 +332,8 @@ def test_a_staged_copy_stands_for_its_original_and_a_unit_yet_to_be_made_is_name
     repo.write({"../out/staged/lib/x.h": ""})
     entries = [(unit, f"gcc -DON -Istaged -c {unit}") for unit in ("../repo/a.c", "later.c")]
     report = repo.report("--files", "include/lib/x.h", database(repo, *entries, directory=tmp_path / "out"), "--exact")
-    assert (report["rebuild"]["units"], [spot["path"] for spot in report["blind_spots"]]) == (
-        ["a.c"],
-        ["../out/later.c"],
-    )
+    assert report["rebuild"]["units"] == ["a.c"]
+    assert [spot["path"] for spot in report["blind_spots"]] == ["../out/later.c"]
 
 
 @pytest.fixture
@@ -360,7 +362,9 @@ def test_a_unity_file_is_in_the_component_of_its_sources_or_excluded_with_them(r
     repo.commit()
     repo.write({"core.h": '#include "big.h"\n'})
     report = repo.report(option)
-    assert (report["verdict"], report["units_total"], report["components"][0]["units_total"]) == ("fail", 1, 1)
+    assert report["verdict"] == "fail"
+    assert report["units_total"] == 1
+    assert report["components"][0]["units_total"] == 1
 
 
 @needs("cmake", "g++")
@@ -400,7 +404,9 @@ def test_a_copied_or_filled_in_header_is_priced_as_its_source(repo, cmake, sourc
     if rebuilt:
         cmake(*lines)
     [blamed] = repo.report("HEAD~1", option)["growth"]["includes"]
-    assert (blamed["path"], blamed["target"], blamed["bytes"]) == (source, "lib/big.h", len(BIG))
+    assert blamed["path"] == source
+    assert blamed["target"] == "lib/big.h"
+    assert blamed["bytes"] == len(BIG)
 
 
 @pytest.mark.parametrize(("reader", "code"), [("a.c", 1), ("b.c", 0)])

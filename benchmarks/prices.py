@@ -7,12 +7,15 @@ time under -fsyntax-only. impact-check gets no compile database.
 """
 
 import argparse
+import itertools
 import json
 import math
 import os
 import random
 import shlex
+import statistics
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -24,7 +27,8 @@ CXX_HEADERS = """
     boost/format.hpp boost/optional.hpp boost/algorithm/string.hpp boost/filesystem.hpp boost/signals2.hpp
 """
 LINES_OF_EACH_KIND = 9
-C_ROUNDS, CXX_ROUNDS = 10, 3  # A unit in C is so quick that its time is mostly noise.
+C_ROUNDS, CXX_ROUNDS = 5, 3
+SLOWEST_UNIT = 1.0  # seconds
 COSTLY = 10  # percent
 CHEAP_ERROR = 6  # points
 
@@ -44,18 +48,21 @@ def cpu_seconds(entry, line):
     return math.inf if compiler.returncode else usage.ru_utime + usage.ru_stime
 
 
-def best_seconds(units, lines, rounds):
-    """Returns, for each line that compiles, the sum of the units' least times.
+def slowdown(units, line, rounds):
+    """Returns by how many percent the line slows the units, or None if one of them no longer compiles.
 
-    The lines take turns, so that a slow spell of the machine spoils one run of each.
+    Each run with the line directly follows one without, so that a slow spell of the machine hits both.
     """
-    runs = {line: [] for line in lines}
+    rises = []
     for _ in range(rounds):
-        for line in [line for line in lines if line in runs]:
-            runs[line].append([cpu_seconds(unit, line) for unit in units])
-            if math.inf in runs[line][-1]:
-                del runs[line]
-    return {line: sum(map(min, zip(*times, strict=True))) for line, times in runs.items()}
+        before = after = 0
+        for unit in units:
+            before += cpu_seconds(unit, "")
+            after += cpu_seconds(unit, line)
+        if after == math.inf:
+            return None
+        rises.append(100 * (after / before - 1))
+    return round(statistics.median(rises), 1)
 
 
 def headers_read(entry, repository):
@@ -68,22 +75,20 @@ def measure(repository, database, count, choose):
     """Returns some units, and by how many percent each of some lines slows them."""
     entries = [entry for entry in json.loads(database.read_text()) if Path(entry["file"]).is_relative_to(repository)]
     entries = choose.sample(entries, min(len(entries), 20))
-    reads = [headers_read(entry, repository) for entry in entries]
-    units = [(entry, read) for entry, read in zip(entries, reads, strict=True) if read][:count]
-    unread = sorted(set().union(*reads) - set.intersection(*(read for _, read in units)))
-    units = [entry for entry, _ in units]
+    reads = {entry["file"]: headers_read(entry, repository) for entry in entries}
+    quick = (entry for entry in entries if reads[entry["file"]] and cpu_seconds(entry, "") < SLOWEST_UNIT)
+    units = list(itertools.islice(quick, count)) or sys.exit("None of the sampled units is quick enough to time.")
+    unread = sorted(set().union(*reads.values()) - set.intersection(*(reads[unit["file"]] for unit in units)))
 
     is_c = units[0]["file"].endswith(".c")
     libraries = (C_HEADERS if is_c else CXX_HEADERS).split()
     lines = [f"#include <{name}>" for name in choose.sample(libraries, LINES_OF_EACH_KIND)]
     lines += [f'#include "{path}"' for path in choose.sample(unread, min(len(unread), LINES_OF_EACH_KIND))]
 
-    best = best_seconds(units, ["", *lines, ""], C_ROUNDS if is_c else CXX_ROUNDS)
-    before = best.pop("")
-    best = {line.replace(f"{repository}/", ""): time for line, time in best.items()}
+    rises = {line: slowdown(units, line, C_ROUNDS if is_c else CXX_ROUNDS) for line in lines}
     return {
         "units": [Path(entry["file"]).relative_to(repository).as_posix() for entry in units],
-        "percent": {line: round(100 * (time / before - 1), 1) for line, time in best.items()},
+        "percent": {line.replace(f"{repository}/", ""): rise for line, rise in rises.items() if rise is not None},
     }
 
 

@@ -89,30 +89,33 @@ def library_cost(names: set[str], dialect: str) -> int:
     return table.startup(dialect) + sum(table.part(part).microseconds for part in reached)
 
 
-def timed_samples(databases: list[str]) -> list[tuple[Sample, int]]:
-    samples = dict(pair for database in databases for pair in samples_of(Path(database)))
+def timed_samples(database: Path) -> list[tuple[Sample, int]]:
+    samples = dict(samples_of(database))
     jobs = {path: (each.command, each.source, each.folder) for path, each in samples.items()}
     WORK.mkdir(parents=True, exist_ok=True)
     return [(samples[path], time) for path, time in compiler.best_times(jobs, WORK / "project-times.json").items()]
 
 
-def fit(timed: list[tuple[Sample, int]]) -> None:
-    rows = []
-    for each, time in timed:
-        counts = [weight.count_features(Path(file).read_bytes()) for file in each.files]
-        totals = [sum(count[feature] for count in counts) for feature in weight.PRICES]
-        rows.append(np.array([each.library_cost, *totals]) / time)
+def fit(projects: list[list[tuple[Sample, int]]]) -> None:
+    """Prints the prices with the least relative error.
 
-    # The libraries' cost has a factor of its own, so the prices match the table even on a slower machine.
-    floors = [0, *(FLOORS.get(feature, 0) for feature in weight.PRICES)]
-    speed, *prices = lsq_linear(np.array(rows), np.ones(len(rows)), (floors, np.inf), method="bvls").x
-    for feature, price in zip(weight.PRICES, prices, strict=True):
-        print(f"{feature:>16} {price / speed:8.1f}")
-    low, high = np.percentile(np.array(rows) @ [speed, *prices], [5, 95])
-    print(f"Nine in ten of {len(rows)} samples are priced at {low:.2f} to {high:.2f} times their time.")
+    Each project has a factor of its own on its libraries' cost, for its flags and for the machine's speed at the time.
+    """
+    rows = []
+    for own_factor, timed in zip(np.eye(len(projects)), projects, strict=True):
+        for each, time in timed:
+            counts = [weight.count_features(Path(file).read_bytes()) for file in each.files]
+            totals = [sum(count[feature] for count in counts) for feature in weight.PRICES]
+            rows.append(np.array([*own_factor * each.library_cost, *totals]) / time)
+
+    floors = [0] * len(projects) + [FLOORS.get(feature, 0) for feature in weight.PRICES]
+    solution = lsq_linear(np.array(rows), np.ones(len(rows)), (floors, np.inf), method="bvls").x
+    factors, prices = np.split(solution, [len(projects)])
+    for feature, price in zip(weight.PRICES, prices / np.median(factors), strict=True):
+        print(f"{feature:>16} {price:8.1f}")
 
 
 if __name__ == "__main__":
     if not sys.argv[1:]:
         sys.exit(__doc__)
-    fit(timed_samples(sys.argv[1:]))
+    fit([timed_samples(Path(database)) for database in sys.argv[1:]])

@@ -5,13 +5,13 @@ import re
 # Microseconds of gcc's CPU for each feature of the code, as tools/fit_weights.py gives them.
 PRICES = {
     "definitions": 1.0,
-    "commas": 0.5,
-    "statements": 6.3,
-    "blocks": 21.0,
-    "scopes": 6.2,
-    "classes": 1500.0,
-    "templates": 31.0,
-    "instantiations": 3000.0,
+    "commas": 1.9,
+    "statements": 2.0,
+    "blocks": 20.0,
+    "scopes": 5.9,
+    "classes": 1600.0,
+    "templates": 30.0,
+    "instantiations": 2500.0,
 }
 
 _SPLICE = re.compile(rb"\\[ \t]*+\n")

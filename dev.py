@@ -50,7 +50,13 @@ def demo():
         for revision, (subject, *_) in zip(("HEAD~2..HEAD~1", "HEAD~1"), history.COMMITS, strict=True):
             print(f"\n$ impact-check {revision}    # {subject}", flush=True)
             codes.append(run("impact-check", revision, cwd=folder))
-    return codes != [0, 1]  # The second commit is meant to fail.
+        if codes != [0, 1]:  # The second commit is meant to fail.
+            return 1
+        if not history.configure(folder):
+            print("\nWith g++ or clang++ installed, this demo goes on to mend that commit with `impact-check fix`.")
+            return 0
+        print("\n$ impact-check fix HEAD~1 --compile-commands build", flush=True)
+        return run("impact-check", "fix", "HEAD~1", "--compile-commands", "build", cwd=folder)
 
 
 def test(*options):

@@ -1,5 +1,6 @@
 """Turns the example project into a git repository with a short history."""
 
+import json
 import shutil
 import subprocess
 from pathlib import Path
@@ -30,3 +31,18 @@ def create(folder):
         path = Path(folder, name)
         path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
         git("commit", "-qam", subject)
+
+
+def configure(folder):
+    """Writes build/compile_commands.json, as CMake would. Returns False if there is no compiler to name in it."""
+    compiler = shutil.which("g++") or shutil.which("clang++")
+    if not compiler:
+        return False
+    build = Path(folder, "build")
+    build.mkdir()
+    (build / ".gitignore").write_text("*\n")
+    flags = [compiler, "-std=c++17", "-I../include", "-c"]
+    sources = sorted(map(str, Path(folder).rglob("*.cpp")))
+    entries = [{"directory": str(build), "file": source, "arguments": [*flags, source]} for source in sources]
+    (build / "compile_commands.json").write_text(json.dumps(entries))
+    return True

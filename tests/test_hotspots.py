@@ -1,4 +1,4 @@
-"""`hotspots`: the ranking by history, and savings that are exactly what the check then measures."""
+"""`hotspots`: the ranking by history, what each include is needed for, and savings that a check then measures."""
 
 import json
 
@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import POLICY, Link, Repo, posix_only
 
-from impact_check.analysis.hotspots import dearest_reach
-from impact_check.analysis.savings import Savings
+from impact_check.analysis.hotspots import Pricer, dearest_reach
 from impact_check.check import measure
+from impact_check.model.exploration import Usage
 from impact_check.request import Request
 
 PADDING = "int pad(int a, int b);   " * 39 + " " * 24 + "\n"  # 1,000 bytes
@@ -71,18 +71,15 @@ def test_every_cut_is_found_and_saves_what_the_check_measures(tmp_path_factory, 
                 own_line = len(including(target)) * sum(file == name for _, file in read)
                 expected[name, line] = sum(file == target for _, file in lost), freed + own_line
 
-    found = hotspots(repo, "--top", "100")["cuts"]
-    assert {(cut["path"], cut["line"]): (cut["units"], cut["bytes"]) for cut in found} == expected
-    for cut in found[:2]:
-        assert measured_saving(repo, cut) == cut["bytes"]
-
-    # The search may stop early only because its bounds never put a lesser cut before a greater.
     head = measure(Request(directory=str(repo.path))).impact.head
-    savings = Savings(head, dearest_reach(head))
-    weights = [
-        savings.weigh(savings.losses(path, [target])) for path, target in savings.largest_first(lambda path: True)
-    ]
-    assert weights == sorted(weights, reverse=True)
+    pricer = Pricer(head, dearest_reach(head))
+    candidates = list(pricer.candidates(lambda path: True))
+    rows = [pricer.row(pricer.mended(one, pricer.sample(one), {}), Usage("unused")) for one in candidates]
+    assert {(row.include.path, row.include.line): (row.units, row.bytes) for row in rows} == expected
+    # The search may stop early only because its bounds never put a lesser cut before a greater.
+    assert [one.cost for one in candidates] == sorted((one.cost for one in candidates), reverse=True)
+    for cut in hotspots(repo)["cuts"][:2]:
+        assert measured_saving(repo, cut) == cut["bytes"]
 
 
 def test_the_best_cuts_are_found_among_many(repo):
@@ -92,7 +89,7 @@ def test_the_best_cuts_are_found_among_many(repo):
     assert cuts(repo, "--top", "3") == [("a.c", name, 1) for name in heaviest]
 
 
-@pytest.mark.parametrize("text", [b'#include "big.h" // why\r\nint x;\r\n', b'int x;\n  #  include "big.h"'])
+@pytest.mark.parametrize("text", [b'#include "big.h" // why\r\nextern int x;\r\n', b'\n  #  include "big.h"'])
 def test_the_line_itself_is_counted_as_written(repo, text):
     repo.commit({"big.h": PADDING, "mid.h": text, "a.c": including("mid.h"), "b.c": including("mid.h")})
     cut = hotspots(repo)["cuts"][0]
@@ -145,14 +142,111 @@ def test_the_text_says_what_it_assumes_and_what_history_it_lacks(repo, tmp_path)
     repo.commit({"a.h": PADDING, "a.c": including("a.h")})
     repo.commit({"a.h": PADDING * 2})
     text = repo.clone(tmp_path / "shallow", "--depth", "1").run("hotspots").out
-    assert "assumes that the code compiles without that line" in text
-    assert "no earlier commits" in text and "--unshallow" in text
+    assert "no compiler has checked it" in text
+    assert "no earlier commits" in text
+    assert "--unshallow" in text
+    assert "rebuilds" not in text
 
 
 @pytest.mark.parametrize(("length", "closed"), [(10_000, False), (2_000, True)])
 def test_long_chains_and_cycles(repo, length, closed):
     files = {f"h{n}.h": including(f"h{(n + 1) % length}.h") for n in range(length if closed else length - 1)}
-    files[f"h{length - 1}.h"] = files.get(f"h{length - 1}.h", "") + "int end;"
+    files[f"h{length - 1}.h"] = files.get(f"h{length - 1}.h", "") + "int end();"
     repo.commit(files | {"a.c": including("h0.h"), "b.c": including("h0.h")})
-    assert cuts(repo, "--top", "2") == [("h0.h", "h1.h", 2), ("h1.h", "h2.h", 2)]
+    assert cuts(repo, "--top", "1") == [("h0.h", "h1.h", 2)]
     assert repo.run("why", f"h{length - 1}.h", "a.c").out.count("#include") == length
+
+
+ENGINE = "class Engine { public: void start(); };\n" + PADDING * 20
+USERS = {f"{name}.cpp": including("car.h") + "Car car;\n" for name in "abcd"}
+
+
+def garage(repo, car, **others):
+    repo.commit(USERS | {"engine.h": ENGINE, "car.h": including("engine.h") + car} | others)
+
+
+@pytest.mark.parametrize(
+    ("car", "verdict", "text"),
+    [
+        ("class Car {};", "unused", "unused"),
+        ("class Car { Engine* engine; };", "declaration", "a forward declaration would do: Engine"),
+        ("class Car { Engine engine; };", "needed", "needed: car.h:2 holds an Engine by value"),
+    ],
+)
+def test_each_row_says_what_is_used(repo, car, verdict, text):
+    garage(repo, car)
+    assert hotspots(repo, "--all")["cuts"][0]["verdict"] == verdict
+    assert text in repo.run("hotspots", "--all").out
+
+
+def test_a_smaller_header_keeps_its_share(repo):
+    garage(repo, "class Car { Oil oil; };", **{"oil.h": "struct Oil {};" + PADDING * 20})
+    repo.commit({"engine.h": including("oil.h") + ENGINE})
+    [cut] = hotspots(repo)["cuts"]
+    assert cut["instead"] == ['#include "oil.h"']
+    repo.write({"car.h": including("oil.h") + "class Car { Oil oil; };"})
+    assert repo.report()["growth"]["seconds"] == pytest.approx(-cut["seconds"], rel=0.01)
+
+
+def test_a_saving_is_what_remains_once_those_who_need_the_header_include_it(repo):
+    garage(repo, "class Car { Engine* engine; };", **{"a.cpp": including("car.h") + "Car car; Engine spare;"})
+    [cut] = hotspots(repo)["cuts"]
+    assert cut["units"] == 3
+    assert cut["seconds"] == pytest.approx(cut["cost"] * 3 / 4, rel=0.01)
+
+
+def test_many_units_are_sampled(repo):
+    users = {f"u{n}.cpp": including("car.h") + "Car car;" + "Engine spare;" * (n % 2) for n in range(400)}
+    garage(repo, "class Car {};", **users)
+    assert hotspots(repo)["cuts"][0]["units"] == pytest.approx(204, rel=0.2)
+
+
+def test_a_chain_has_one_row(repo):
+    garage(repo, "class Car {};", **{"engine.h": including("piston.h") + "class Engine {};", "piston.h": PADDING * 20})
+    assert cuts(repo) == [("car.h", "engine.h", 4)]
+
+
+def test_a_library_header_is_a_row_like_any_other(repo):
+    repo.commit(USERS | {"car.h": "#include <regex>\nstruct Car { std::string name; };"})
+    [cut] = hotspots(repo)["cuts"]
+    assert cut["target"] == "<regex>"
+    assert cut["instead"] == ["#include <string>"]
+    repo.write({"car.h": "#include <string>\nstruct Car { std::string name; };"})
+    assert repo.report()["growth"]["seconds"] == pytest.approx(-cut["seconds"], rel=0.01)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"car.h": including("engine.h") + "class Car { Engine engine; };"},
+        {"car.h": including("engine.h", "body.h"), "body.h": "class Car {};"},
+        {"car.h": including("config.h") + "class Car {};", "config.h": "#define A 1\n#include <regex>\n"},
+        {"car.h": '#ifdef __VMS\n#include "engine.h"\n#endif\nclass Car {};'},
+        {"car.h": '#include "engine.h"  // IWYU pragma: keep\nclass Car {};'},
+        {"car.h": '#include "engine.h"  // IWYU pragma: export\nclass Car {};'},
+    ],
+    ids=["needed", "umbrella", "configuration", "dead branch", "keep", "export"],
+)
+def test_what_is_left_out(repo, files):
+    repo.commit(USERS | {"engine.h": ENGINE} | files)
+    assert not [cut for cut in cuts(repo) if not cut[0].endswith(".cpp")]
+
+
+def test_paths_narrow_both_lists(repo):
+    garage(
+        repo,
+        "class Car {};",
+        **{"tools/t.cpp": including("t.h"), "tools/t.h": PADDING, "tools2/u.c": including("tools/t.h")},
+    )
+    found = hotspots(repo, "tools")
+    assert [cut["path"] for cut in found["cuts"]] == ["tools/t.cpp"]
+    assert [header["path"] for header in found["headers"]] == ["tools/t.h"]
+    assert "no file or folder nowhere" in repo.run("hotspots", "nowhere").err
+
+
+def test_a_second_run_parses_nothing(repo):
+    garage(repo, "class Car {};")
+    first = repo.spawn("hotspots")
+    second = repo.spawn("hotspots", env={"PYTHONPROFILEIMPORTTIME": "1"})
+    assert second.out == first.out
+    assert "tree_sitter" not in second.err

@@ -174,7 +174,7 @@ def test_names_that_hold_html_stay_text(repo, show):
     page.click("#cuts summary")
     expect(page.locator("#cuts .chain")).to_contain_text(shown)
     expect(page.locator("#headers td").first).to_have_text(header)
-    expect(page.locator("#cuts")).to_contain_text("assumes that the code compiles")
+    expect(page.locator("#cuts")).to_contain_text("no compiler has checked it")
 
 
 @pytest.mark.parametrize(

@@ -1,25 +1,22 @@
 """Questions about the working tree as it stands. It is read as a check reads it, so the answers agree with one."""
 
 import os
-from collections import Counter
-from itertools import islice
 
 from msgspec import structs
 
-from impact_check.analysis.cost import MICROSECONDS, tally
 from impact_check.analysis.gains import Side
-from impact_check.analysis.hotspots import dearest_reach, find_cuts, rank_headers
+from impact_check.analysis.hotspots import dearest_reach, rank_headers
 from impact_check.analysis.loads import FilesAlone, reach_of
 from impact_check.analysis.picture import draw_dependents, draw_includes
 from impact_check.analysis.rebuild import all_units
 from impact_check.analysis.why import why_read, why_read_by
 from impact_check.check import Measurement, measure
-from impact_check.git.listing import Difference
+from impact_check.git.edits import count_edits
 from impact_check.git.mainline import recent_changes
 from impact_check.git.named import did_you_mean
 from impact_check.model.budget import Standing
 from impact_check.model.errors import CheckError
-from impact_check.model.exploration import Hotspots, Picture, Why
+from impact_check.model.exploration import Picture, Why
 from impact_check.model.graph import Reading
 from impact_check.model.paths import from_root, is_external
 from impact_check.policy.layout import layout_of
@@ -31,43 +28,21 @@ _CANDIDATES = 30
 
 def why(request: Request, header: str, unit: str | None, top: int) -> Why:
     found = measure(request)
-    header = _find_file(found, request, header)
+    header = find_file(found, request, header)
     if unit is None:
         answer = why_read(found.graph, header, top)
     else:
-        answer = why_read_by(found.graph, _find_file(found, request, unit), header, top)
+        answer = why_read_by(found.graph, find_file(found, request, unit), header, top)
     # "Nothing reads it" is only as sure as the includes that could be followed.
     unseen = [] if answer.units else [f"{spot.path}: {spot.message}" for spot in found.graph.unevaluated()[:3]]
     return structs.replace(answer, warnings=[*found.warnings, *unseen])
-
-
-def hotspots(request: Request, commits: int, top: int) -> Hotspots:
-    found = measure(request)
-    graph = found.graph
-    request.progress("History", 0, 1)
-    history, cut_short = recent_changes(found.repository, commits)
-    request.progress("Cuts", 0, 1)
-    reach = dearest_reach(graph)
-    total = tally(graph, reach, graph.weights).of(reach.among) + graph.startup(reach.among)
-    cuts = list(islice(find_cuts(graph, reach, total, layout_of(found.policy).is_excluded), top))
-    found.save()
-    return Hotspots(
-        units_total=len(graph.numbering.numbers),
-        seconds_total=total / MICROSECONDS,
-        bytes_total=tally(graph, reach, graph.files.sizes).of(reach.among),
-        commits=len(history),
-        shallow=found.repository.is_shallow and len(history) < commits,
-        headers=rank_headers(graph, reach, _edits(history))[:top],
-        cuts=cuts,
-        warnings=[*found.warnings, cut_short] if cut_short and not found.repository.is_shallow else found.warnings,
-    )
 
 
 def standings(request: Request, names: list[str], top: int) -> tuple[list[Standing], list[str]]:
     """Returns today's cost and reach of the named headers, or of the hottest if none is named; and any warnings."""
     found = measure(request)
     graph = found.graph
-    paths = list(dict.fromkeys(_find_file(found, request, name) for name in names)) or _hottest(found)[:top]
+    paths = list(dict.fromkeys(find_file(found, request, name) for name in names)) or _hottest(found)[:top]
     if not paths:
         raise CheckError("No unit includes a header of this repository, so there is nothing to hold. Name a file.")
     own = [path for path in paths if not is_external(path)]
@@ -81,32 +56,19 @@ def standings(request: Request, names: list[str], top: int) -> tuple[list[Standi
 def picture(request: Request, name: str, *, reverse: bool, depth: int | None, limit: int) -> Picture:
     found = measure(request)
     draw = draw_dependents if reverse else draw_includes
-    drawn = draw(found.graph, _find_file(found, request, name), depth, limit)
+    drawn = draw(found.graph, find_file(found, request, name), depth, limit)
     return structs.replace(drawn, warnings=found.warnings)
 
 
 def _hottest(found: Measurement) -> list[str]:
     """Returns the project's own headers, in the order of `hotspots`."""
     history, _ = recent_changes(found.repository, EDITS_FROM)
-    headers = rank_headers(found.graph, dearest_reach(found.graph), _edits(history))
+    headers = rank_headers(found.graph, dearest_reach(found.graph), count_edits(history))
     is_excluded = layout_of(found.policy).is_excluded
     return [header.path for header in headers if not is_excluded(header.path)]
 
 
-def _edits(history: list[list[Difference]]) -> Counter[str]:
-    """The commits that changed each file, under the name that it has now."""
-    edits = Counter[str]()
-    current: dict[str, str] = {}
-    for differences in history:
-        changed = [d for d in differences if d.old_path or d.old.blob != d.new.blob]
-        edits.update(current.get(d.path, d.path) for d in changed)
-        # Before a rename, the new name was another file's or nobody's.
-        renamed = {d.old_path: current.get(d.path, d.path) for d in changed if d.old_path}
-        current |= {d.path: "" for d in changed if d.old_path} | renamed
-    return edits
-
-
-def _find_file(found: Measurement, request: Request, name: str) -> str:
+def find_file(found: Measurement, request: Request, name: str) -> str:
     """By its path from here or from the root, by an ending that only it has, or as an external header."""
     graph, root = found.graph, found.repository.root
     paths = [from_root(root, os.path.join(folder, name)) for folder in (request.directory, root)]

@@ -39,9 +39,18 @@ def conclude(measurement: Measurement, request: Request) -> Report:
         standing = _not_covered(unexcused, trailers, measurement, request, today)
     places = set(map(_place, standing))
     waived = waive(policy, [finding for finding in findings if _place(finding) not in places], offers)
-    report = _report(measurement, [*standing, *waived], warnings)
+    report = _report(measurement, _advised([*standing, *waived], measurement, request), warnings)
     measurement.save()
     return report
+
+
+def _advised(findings: list[Finding], measurement: Measurement, request: Request) -> list[Finding]:
+    """Returns the findings, with advice from the names in the files if an include fails a limit on growth."""
+    if not any(one.rule in ("growth", "budget") and one.level == "fail" and not one.waived for one in findings):
+        return findings
+    from impact_check.advice import advise
+
+    return advise(findings, measurement, request)
 
 
 def _not_covered(

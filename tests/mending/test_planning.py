@@ -14,21 +14,38 @@ ENGINE = "#pragma once\nclass Engine { public: void start(); };\n"
 CAR = '#pragma once\n#include "engine.h"\n\nclass Car { public: Engine* engine(); };\n'
 
 
-def codebase_of(files):
-    """Names are looked up beside the file, at the root and in include/."""
-    files = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
+class Texts:
+    """A source whose names are looked up beside the file, at the root and in include/. Every #ifdef is unsure."""
 
-    def target(path, name):
+    def __init__(self, files):
+        self.files = {path: text.encode() if isinstance(text, str) else text for path, text in files.items()}
+
+    def targets(self, path):
+        return [self._find(path, include) for include in self.outline(path).includes]
+
+    def unsure(self, path):
+        return [self._find(path, include) for include in self.outline(path).includes if include.conditional]
+
+    def includers(self, path):
+        return [other for other in self.files if path in self.targets(other)]
+
+    def contents(self, path):
+        return self.files.get(path, b"")
+
+    def outline(self, path):
+        return read_outline(self.contents(path))
+
+    def is_editable(self, path):
+        return "vendor" not in path
+
+    def _find(self, path, include):
+        name = include.spelling[1:-1]
         places = (posixpath.normpath(posixpath.join(root, name)) for root in (posixpath.dirname(path), "", "include"))
-        return next((place for place in places if place in files), f"<{name}>")
-
-    names = {path: re.findall(r'include ["<](.*?)[">]', text.decode("latin-1")) for path, text in files.items()}
-    edges = {path: [target(path, name) for name in names[path]] for path in files}
-    return Codebase(edges, files.get, lambda path: read_outline(files[path]), lambda path: "vendor" not in path)
+        return next((place for place in places if place in self.files), f"<{name}>")
 
 
 def planned(files, path="car.h", target="engine.h"):
-    plan = plan_includer(codebase_of(files), Cut(path, 2, target))
+    plan = plan_includer(Codebase(Texts(files)), Cut(path, 2, target))
     return plan if plan.obstacle else without_spare_declarations(plan_dependents(plan))
 
 
@@ -105,7 +122,7 @@ def test_a_header_of_forward_declarations_is_preferred():
         ({"engine.h": "namespace std { class Engine {}; }"}, "car.h:4 refers to Engine"),
         ({"vendor/a.c": '#include "car.h"\nEngine e;'}, "excluded by the policy"),
         (
-            {"car.h": '#ifdef A\n#include "engine.h"\n#endif\nint f();', "a.c": '#include "car.h"\nEngine e;'},
+            {"car.h": '#if A\n#else\n#include "engine.h"\n#endif\nint f();', "a.c": '#include "car.h"\nEngine e;'},
             "would need the #if around car.h:2",
         ),
     ],
@@ -168,3 +185,25 @@ def test_a_header_is_named_as_other_files_name_it():
         "src/main.cpp": '#include "src/car.h"\nEngine e;\n',
     }
     assert "#include <lib/engine.h>" in edited(files, "src/car.h", "include/lib/engine.h")["src/main.cpp"]
+
+
+def test_a_way_that_some_builds_skip_is_not_relied_on():
+    files = {"win.h": '#ifdef _WIN32\n#include "engine.h"\n#endif\n', "engine.h": ENGINE, "car.h": CAR}
+    assert "a.c" in edited(files | {"a.c": '#include "car.h"\n#include "win.h"\nEngine e;\n'})
+
+
+def test_a_conditional_include_moves_with_its_condition():
+    car = '#if defined(A) /* why */\n#include "engine.h"\n#endif\nint f();'
+    edits = edited({"engine.h": ENGINE, "car.h": car, "a.c": '#include "car.h"\nEngine e;'})
+    assert edits["a.c"] == '#include "car.h"\n#if defined(A)\n#include "engine.h"\n#endif\nEngine e;'
+
+
+def test_writing_to_a_stream_needs_its_header():
+    car = '\n#include <ostream>\ninline void show(Car& car) { car.log() << "car"; }'
+    assert planned({"car.h": car}, "car.h", "<ostream>").obstacle == "car.h:3 writes to a stream"
+
+
+def test_a_class_that_is_reached_through_another_header_is_needed():
+    files = {"van.h": "class Engine;\nEngine* get();", "engine.h": ENGINE}
+    car = '#include "van.h"\n#include "engine.h"\ninline void go() { get()->start(); }'
+    assert planned(files | {"car.h": car}).obstacle == "car.h seems to use Engine::start"

@@ -47,3 +47,9 @@ def test_the_compiler_finds_each_name_of_some_headers_there(tmp_path):
         text = f"#include {header}\n" + "".join(f"using std::{name};\n" for name in names if name not in later)
         done = subprocess.run(["g++", "-std=c++20", "-fsyntax-only", "-xc++", "-"], input=text.encode(), cwd=tmp_path)
         assert done.returncode == 0, header
+
+
+def test_a_header_brings_those_that_it_reads():
+    brought = libraries.brought_by("<regex>", "c++17")
+    assert {"<string>", "<vector>", "<utility>", "<cstdint>"} <= set(brought)
+    assert not {"<iostream>", "<thread>", "<regex>"} & set(brought)

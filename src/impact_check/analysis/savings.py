@@ -8,10 +8,11 @@ includes whose upper bound could still beat the best that are known.
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from operator import mul
 
 from pyroaring import BitMap
 
-from impact_check.model.graph import Graph, Reach
+from impact_check.model.graph import Graph, Reach, Reading
 
 Losses = dict[str, BitMap]  # file: the compilations that no longer read it
 
@@ -20,7 +21,7 @@ class Savings:
     def __init__(self, graph: Graph, reach: Reach) -> None:
         import networkx
 
-        self._reach, readers = reach, reach.readers
+        self._graph, self._reach, readers = graph, reach, reach.readers
         self._weights = dict(zip(readers, graph.weights(list(map(graph.files.holder, readers))), strict=True))
         self._flows = {path: _flows(reach, path) for path in readers}
         self._includers: dict[str, list[str]] = defaultdict(list)
@@ -47,8 +48,8 @@ class Savings:
                 down, up = (networkx.immediate_dominators(way, start) for way in (cycle, cycle.reverse()))
                 self._redundant.update((a, b) for a, b in cycle.edges if down.get(b) != a and up.get(a) != b)
 
-    def largest_first(self, is_editable: Callable[[str], bool]) -> Iterator[tuple[str, str]]:
-        """Every include in an editable file whose removal saves something, as includer and target."""
+    def largest_first(self, is_editable: Callable[[str], bool]) -> Iterator[tuple[str, str, Losses]]:
+        """Every include in an editable file whose removal saves something, as includer, target and losses."""
         readers, below = self._reach.readers, self._weight_below()
         # An entry holds an upper bound until it is priced. Among equals, those nearest the units go first.
         headers = ((path, self._flows[path]) for members in self._cycles for path in sorted(members))
@@ -63,14 +64,17 @@ class Savings:
         heapq.heapify(queue)
         # No line of a file with one includer saves more than that includer's line. This settles long chains.
         ceilings: dict[str, int] = {}
+        priced: dict[int, Losses] = {}
         while queue and queue[0][0]:
             negated, is_bound, number = heapq.heappop(queue)
             path, target, _ = edges[number]
             if not is_bound:
-                yield path, target
+                yield path, target, priced.pop(number)
                 continue
             is_bound = ceilings.get(path, -negated) < -negated
-            saving = ceilings[path] if is_bound else self.weigh(self.losses(path, [target]))
+            if not is_bound:
+                priced[number] = self.losses(path, [target])
+            saving = ceilings[path] if is_bound else self.weigh(priced[number])
             heapq.heappush(queue, (-saving, is_bound, number))
             if not self._direct[target] and len(self._includers[target]) == 1:
                 ceilings[target] = max(saving - self._weights[target] * len(readers[target]), 0)
@@ -103,6 +107,22 @@ class Savings:
                             at_risk[lower] = losing
                             heapq.heappush(queue, lower)
         return lost
+
+    def after_adding(self, losses: Losses, added: Mapping[str, list[str]], among: BitMap) -> tuple[Losses, int]:
+        """What is still lost once some files include more, and the weight of what nothing had read before."""
+        readers, losses, gains = self._reach.readers, dict(losses), defaultdict[str, BitMap](BitMap)
+        ahead = [(header, readers[path] & among) for path, headers in added.items() for header in headers]
+        while ahead:
+            node, some = ahead.pop()
+            regained, gained = some & losses.get(node, BitMap()), some - readers[node] - gains[node]
+            if regained:
+                losses[node] = losses[node] - regained
+            gains[node] |= gained
+            if new := regained | gained:
+                edges = self._graph.edges(node, Reading.PRICED)
+                ahead += [(edge.target, new if edge.holds_for is None else new & edge.holds_for) for edge in edges]
+        gained_weight = sum(map(mul, self._graph.weights(gains), map(len, gains.values())))
+        return {path: some for path, some in losses.items() if some}, gained_weight
 
     def _unfed(self, path: str, some: BitMap, lost: Losses, cut: str | None) -> BitMap:
         """Those of the compilations that no include from outside its cycle still brings the file to."""

@@ -19,6 +19,7 @@ COMMANDS = {
     "hotspots": "rank the costliest headers, and the includes most worth cutting",
     "history": "show how the build's cost changed, and which commits did it",
     "budget": "print budgets that hold headers at today's cost and reach",
+    "fix": "cut costly includes, and prove with the compiler that the patch builds",
     "graph": "draw the include graph of a file",
 }
 COULD_NOT_CHECK = 2

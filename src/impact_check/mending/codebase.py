@@ -1,12 +1,12 @@
 """The files that a cut is planned on: who includes whom, and what each declares and uses."""
 
-from collections import ChainMap, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Protocol
 
-from msgspec import Struct, structs
+from msgspec import Struct
 
-from impact_check.model.paths import Matcher, is_external, name_of
+from impact_check.model.paths import is_external, name_of
 from impact_check.names.outline import Include, Outline
 
 _LIBRARY = Outline()
@@ -24,34 +24,64 @@ class Cut(Struct, frozen=True, order=True):
         return f"{self.path}:{self.line}"
 
 
-class Codebase(Struct, frozen=True, dict=True):
-    edges: Mapping[str, Sequence[str]]  # each file or library header: those that it includes
-    read: Callable[[str], bytes]
-    read_outline: Callable[[str], Outline]
-    is_editable: Matcher  # False for vendored and generated files
-    edited: dict[str, bytes] = {}  # the files that earlier cuts changed
+class Source(Protocol):
+    """The files before any cut. A library's header, such as `<regex>`, counts as one."""
 
     def targets(self, path: str) -> Sequence[str]:
-        return self.edges.get(path, ())
+        """Returns what a file includes, in any branch."""
+
+    def unsure(self, path: str) -> Collection[str]:
+        """Returns those of its targets that some of its readers do not get from it."""
+
+    def includers(self, path: str) -> Sequence[str]: ...
+
+    def contents(self, path: str) -> bytes: ...
+
+    def outline(self, path: str) -> Outline: ...
+
+    def is_editable(self, path: str) -> bool:
+        """Tells the project's own files from vendored and generated ones."""
+
+
+class Codebase(Struct, frozen=True):
+    """A source, with the cuts that were made so far."""
+
+    source: Source
+    edited: dict[str, bytes] = {}
+    rewired: dict[str, Sequence[str]] = {}  # the new targets of some files
+
+    def targets(self, path: str) -> Sequence[str]:
+        return self.rewired[path] if path in self.rewired else self.source.targets(path)
+
+    def sure_targets(self, path: str) -> Sequence[str]:
+        unsure = self.source.unsure(path)
+        return [target for target in self.targets(path) if target not in unsure] if unsure else self.targets(path)
 
     def includers(self, path: str) -> Sequence[str]:
-        return self._includers.get(path, ())
+        if not self.rewired:
+            return self.source.includers(path)
+        unchanged = [includer for includer in self.source.includers(path) if includer not in self.rewired]
+        return unchanged + [includer for includer, targets in self.rewired.items() if path in targets]
+
+    def is_editable(self, path: str) -> bool:
+        return not is_external(path) and self.source.is_editable(path)
 
     def contents(self, path: str) -> bytes:
-        return self.edited[path] if path in self.edited else self.read(path)
+        return self.edited[path] if path in self.edited else self.source.contents(path)
 
     def outline(self, path: str) -> Outline:
         if is_external(path):
             return _LIBRARY
-        return _outline_of(self.edited[path]) if path in self.edited else self.read_outline(path)
+        return _outline_of(self.edited[path]) if path in self.edited else self.source.outline(path)
 
     def include_of(self, path: str, target: str, near: int = 0) -> Include | None:
         """Returns the line by which a file includes a target; None if a flag or a macro does that."""
-        name = name_of(target.strip("<>")).lower()
+        spelled = target[1:-1] if is_external(target) else target
+        name = name_of(spelled).lower()
         named = [one for one in self.outline(path).includes if name_of(one.spelling[1:-1]).lower() == name]
 
         def misfit(include: Include) -> tuple[bool, int]:
-            is_its_ending = f"/{target.strip('<>')}".endswith("/" + include.spelling[1:-1].rpartition("../")[2])
+            is_its_ending = f"/{spelled}".endswith("/" + include.spelling[1:-1].rpartition("../")[2])
             return not is_its_ending, abs(include.line - near)
 
         return min(named, key=misfit, default=None)
@@ -64,19 +94,7 @@ class Codebase(Struct, frozen=True, dict=True):
 
     def after(self, contents: Mapping[str, bytes], edges: Mapping[str, Sequence[str]]) -> "Codebase":
         """Returns the codebase with other text and includes for some files."""
-        return structs.replace(
-            self,
-            edges=ChainMap(dict(edges), self.edges),  # type: ignore[arg-type]  # It is never written to.
-            edited={**self.edited, **contents},
-        )
-
-    @cached_property
-    def _includers(self) -> dict[str, list[str]]:
-        includers = defaultdict(list)
-        for path, targets in self.edges.items():
-            for target in targets:
-                includers[target].append(path)
-        return includers
+        return Codebase(self.source, {**self.edited, **contents}, {**self.rewired, **edges})
 
 
 @lru_cache(maxsize=4096)

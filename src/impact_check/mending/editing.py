@@ -21,11 +21,15 @@ _DIRECTIVE_START = re.compile(rb"[ \t]*#[ \t]*include[ \t]*")
 def carry_out(plan: Plan) -> dict[str, bytes]:
     """Returns the new contents of each file that the plan changes."""
     codebase, cut, added = plan.loss.codebase, plan.cut, plan.added()
-    contents = {}
+    removed, contents = codebase.include_of(cut.path, cut.target, cut.line), {}
     for path in dict.fromkeys([cut.path, *(need.path for need in plan.needs)]):
-        draft = _Draft(codebase, path, codebase.include_of(path, cut.target, cut.line) if path == cut.path else None)
-        for header in _not_implied(added.get(path, [])):
-            draft.include(header, spell(codebase, path, header, [cut.path, *plan.loss.files]))
+        draft = _Draft(codebase, path, removed if path == cut.path else None)
+        spellings = {header: spell(codebase, path, header) for header in _not_implied(added.get(path, []))}
+        if spellings and removed and removed.condition and path != cut.path:
+            draft.include_if(removed.condition, list(spellings.values()))
+        else:
+            for header, spelling in spellings.items():
+                draft.include(header, spelling)
         draft.declare([need.forward for need in plan.needs if need.path == path and need.forward])
         contents[path] = draft.finished()
     return contents
@@ -82,6 +86,11 @@ class _Draft:
         else:
             last = earlier[-1] if is_sorted and earlier else group[-1]
             self._add_include(self._end_of(last), last, spelling)
+
+    def include_if(self, condition: str, spellings: list[str]) -> None:
+        """Adds includes under a condition, below the others since those may define its macros."""
+        lines = [condition, *(f"#include {spelling}" for spelling in spellings), "#endif"]
+        self._after[self._end_of_includes()] += map(os.fsencode, lines)
 
     def declare(self, declarations: list[Declaration]) -> None:
         openings = {opening.scope: opening.line for opening in reversed(self._outline.openings)}

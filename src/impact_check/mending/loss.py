@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Literal
 
 from msgspec import Struct
 
@@ -25,11 +26,12 @@ class Offer(Struct, frozen=True, gc=False):
 
 
 class Loss:
-    def __init__(self, codebase: Codebase, cut: Cut) -> None:
+    def __init__(self, codebase: Codebase, cut: Cut, extent: Literal["target", "lost", "all"] = "lost") -> None:
+        """It holds the files that the includer loses; or the target alone; or all that the target reads."""
         self.codebase, self.cut = codebase, cut
         self._others = [target for target in codebase.targets(cut.path) if target != cut.target]
-        self.kept = walk([cut.path], self.targets).keys()
-        self._parents = walk([cut.target], self._lost_targets)
+        self.kept = walk([cut.path], self._sure_targets if extent == "lost" else _nowhere).keys()
+        self._parents = walk([cut.target], _nowhere if extent == "target" else self._lost_targets)
         # The target counts even if another way leads to it, since a file should include what it uses.
         self.files = self._parents.keys()
 
@@ -78,8 +80,16 @@ class Loss:
     def _families(self) -> list[tuple[str, re.Pattern[str]]]:
         return [(path, names) for path in filter(is_external, self.files) if (names := libraries.family_names(path))]
 
+    def _sure_targets(self, path: str) -> Sequence[str]:
+        targets = self.codebase.sure_targets(path)
+        return [target for target in targets if target != self.cut.target] if path == self.cut.path else targets
+
     def _lost_targets(self, path: str) -> list[str]:
         return [target for target in self.codebase.targets(path) if target not in self.kept]
+
+
+def _nowhere(path: str) -> Sequence[str]:
+    return ()
 
 
 def _may_mean(use: Use, declaration: Declaration) -> bool:

@@ -10,7 +10,7 @@ from impact_check.mending.editing import carry_out
 from impact_check.mending.needs import Need, Plan, plan_dependents, plan_includer, without_spare_declarations
 from impact_check.mending.patch import Edit
 from impact_check.mending.prover import Failure, Job, Prover
-from impact_check.mending.repair import last_resorts, named_needs
+from impact_check.mending.repair import Repair, last_resorts
 from impact_check.model.paths import is_external
 from impact_check.model.walk import walk
 
@@ -114,7 +114,7 @@ class _Search:
         for failure in failures:
             read = set(self._project.files_of([failure.job.unit]))
             suspects = [step.plan for step in steps if step.plan.cut.path in read]
-            for plan, need in named_needs(steps[-1].codebase, suspects, failure.problems):
+            for plan, need in Repair(steps[-1].codebase, suspects).needs(failure.problems):
                 has_learnt |= self._add(plan, need)
         if not has_learnt:
             plan, failure = self._first_to_fail(steps, failures[0])

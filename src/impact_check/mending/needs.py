@@ -1,14 +1,14 @@
 """Works out what each file needs once an include is cut: a smaller header, a forward declaration, or nothing."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from functools import cache, partial
 
 from msgspec import Struct, structs
 
 from impact_check.mending import roles
 from impact_check.mending.codebase import Codebase, Cut
 from impact_check.mending.loss import Loss, Offer
-from impact_check.model.paths import Matcher, is_external, is_source, name_of
+from impact_check.model.paths import Matcher, is_external, is_source, name_of, nothing
 from impact_check.model.walk import walk
 from impact_check.names.outline import Declaration, How, Kind, Use
 
@@ -21,6 +21,7 @@ class Need(Struct, frozen=True):
     reason: str  # such as "car.h:7 holds an Engine by value"
     name: str = ""
     forward: Declaration | None = None
+    only_refers: bool = False  # A declaration would do, if one could be had.
 
 
 class Plan(Struct, frozen=True):
@@ -43,16 +44,12 @@ class Plan(Struct, frozen=True):
         return {path: [*self.loss.targets(path), *headers] for path, headers in added.items()}
 
 
-def _everything(path: str) -> bool:
-    return True
-
-
 def plan_includer(codebase: Codebase, cut: Cut, *, is_named: bool = False) -> Plan:
     """Returns what the file with the line needs, or why the line must stay.
 
     A line that the user named is tried even where only the compiler can tell whether it is spare.
     """
-    loss = Loss(codebase, cut)
+    loss = Loss(codebase, cut, "target")
     include = codebase.include_of(cut.path, cut.target, cut.line)
     if not include or not codebase.outline(cut.path).is_read:
         return Plan(cut, loss, obstacle=f"{cut.place} is not an include that names its file in plain text")
@@ -61,28 +58,38 @@ def plan_includer(codebase: Codebase, cut: Cut, *, is_named: bool = False) -> Pl
     if obstacle:
         return Plan(cut, loss, obstacle=obstacle)
     # Most includes are needed, and that shows without a look at the files below them.
-    needs = [*_Finder(loss, lambda key: False).needs_of(cut.path), *_effects(loss, include.line)]
-    return _checked(Plan(cut, loss, _without_repeats(needs, loss)))
+    first_look = _plan_alone(loss, may_guess=False)
+    if first_look.obstacle and not is_external(cut.target) and not first_look.needs[0].only_refers:
+        return first_look
+    return _plan_alone(Loss(codebase, cut), may_guess=not is_named)
 
 
-def plan_dependents(
-    plan: Plan, *, among: Matcher = _everything, is_compiled: Matcher | None = None, known: Iterable[Need] = ()
-) -> Plan:
+def _plan_alone(loss: Loss, *, may_guess: bool) -> Plan:
+    path = loss.cut.path
+    finder = _Finder(loss, loss.targets(path).__contains__)
+    needs = [*finder.needs_of(path), *_effects(loss)]
+    plan = _checked(Plan(loss.cut, loss, _without_repeats(needs)))
+    if plan.obstacle or not may_guess:
+        return plan
+    needs += finder.needs_through(path, loss.kept)
+    return _checked(Plan(loss.cut, loss, _without_repeats(needs)))
+
+
+def plan_dependents(plan: Plan, *, is_compiled: Matcher = nothing, known: Iterable[Need] = ()) -> Plan:
     """Returns the plan with the needs of the files that read the includer.
 
-    `among` limits the files that are looked at. Nothing is guessed for a file that `is_compiled`, since the compiler
-    will tell. `known` has the needs that it has told of so far.
+    Nothing is guessed for a file that `is_compiled`, since the compiler will tell. `known` has what it has told so far.
     """
     loss, needs = plan.loss, [*plan.needs, *known]
-    supply = _Supply(loss, among)
+    supply = _Supply(loss)
     for need in needs:
         supply.add(need)
-    for path in _dependents(loss, among):
-        finder = _Finder(loss, lambda key, path=path: supply.has(path, key))  # type: ignore[misc]
+    for path in _dependents(loss):
+        finder = _Finder(loss, partial(supply.has, path))
         found = list(finder.needs_of(path))
-        if not (is_compiled and is_compiled(path)):
-            found += finder.needs_through(plan.needs, path)
-        for need in _without_repeats(found, loss):
+        if not is_compiled(path):
+            found += finder.needs_through(path, [loss.cut.path])
+        for need in _without_repeats(found):
             needs.append(need)
             supply.add(need)
     return _checked(Plan(plan.cut, loss, needs))
@@ -94,16 +101,18 @@ def _checked(plan: Plan) -> Plan:
     include = codebase.include_of(cut.path, cut.target, cut.line)
     own = [need for need in plan.needs if (need.path, need.header) == (cut.path, cut.target) and not need.forward]
     if own:
+        own.sort(key=lambda need: need.only_refers)
         return Plan(cut, plan.loss, own, own[0].reason)
+    cannot_move = include is not None and include.conditional and not include.condition
     for need in plan.needs:
         if not codebase.is_editable(need.path):
             return Plan(cut, plan.loss, [need], f"{need.reason}, and is generated or excluded by the policy")
-        if include and include.conditional and need.path != cut.path and not need.forward:
+        if cannot_move and need.path != cut.path and not need.forward:
             return Plan(cut, plan.loss, [need], f"{need.reason}, and would need the #if around {cut.place} too")
     return plan
 
 
-def _effects(loss: Loss, line: int) -> Iterator[Need]:
+def _effects(loss: Loss) -> Iterator[Need]:
     """Yields the lost headers that may matter although none of their names is used."""
     codebase, path = loss.codebase, loss.cut.path
     settings = {one.name for one in codebase.outline(path).declarations if one.kind is Kind.MACRO}
@@ -122,20 +131,20 @@ def _effects(loss: Loss, line: int) -> Iterator[Need]:
             yield Need(path, loss.face(header), f"{name_of(header)} {reason}")
 
 
-def _without_repeats(needs: list[Need], loss: Loss) -> list[Need]:
+def _without_repeats(needs: list[Need]) -> list[Need]:
     """Returns one file's needs, less the forward declarations of what it will include anyway."""
     included = {need.header for need in needs if not need.forward}
     return [need for need in needs if not need.forward or need.header not in included]
 
 
-def _dependents(loss: Loss, among: Matcher) -> list[str]:
+def _dependents(loss: Loss) -> list[str]:
     """Returns the files that read the includer, each after those that it includes."""
     codebase, finished = loss.codebase, []
     seen = {loss.cut.path}
     stack = [(loss.cut.path, iter(codebase.includers(loss.cut.path)))]
     while stack:
         _, includers = stack[-1]
-        following = next((one for one in includers if one not in seen and among(one)), None)
+        following = next((one for one in includers if one not in seen), None)
         if following is None:
             finished.append(stack.pop()[0])
         else:
@@ -151,8 +160,9 @@ def _key(declaration: Declaration) -> Hashable:
 class _Supply:
     """Which of the lost headers and declarations each file still gets, by some other way."""
 
-    def __init__(self, loss: Loss, among: Matcher) -> None:
-        self._loss, self._among = loss, among
+    def __init__(self, loss: Loss) -> None:
+        self._loss = loss
+        self._sure_includers = cache(self._find_sure_includers)
         self._holders: dict[Hashable, set[str]] = {}
         self._added: dict[Hashable, list[str]] = {}  # header or declaration: the files that are given it
 
@@ -160,7 +170,7 @@ class _Supply:
         if key not in self._holders:
             self._holders[key] = set()
             self._spread(self._holders[key], [key] if isinstance(key, str) else self._added.get(key, []))
-        return path in self._holders[key]
+        return path in self._holders[key] or key in self._loss.targets(path)
 
     def add(self, need: Need) -> None:
         key = _key(need.forward) if need.forward else need.header
@@ -170,15 +180,18 @@ class _Supply:
                 self._spread(holders, [need.path])
 
     def _spread(self, holders: set[str], starts: list[str]) -> None:
-        codebase, cut = self._loss.codebase, self._loss.cut
         ahead = [path for path in starts if path not in holders]
         holders.update(ahead)
         for path in ahead:
-            for includer in (*codebase.includers(path), *self._added.get(path, ())):
-                is_cut = (includer, path) == (cut.path, cut.target)
-                if includer not in holders and not is_cut and (is_external(includer) or self._among(includer)):
+            for includer in (*self._sure_includers(path), *self._added.get(path, ())):
+                if includer not in holders:
                     holders.add(includer)
                     ahead.append(includer)
+
+    def _find_sure_includers(self, path: str) -> list[str]:
+        codebase, cut = self._loss.codebase, self._loss.cut
+        sure = [one for one in codebase.includers(path) if path not in codebase.source.unsure(one)]
+        return [one for one in sure if one != cut.path] if path == cut.target else sure
 
 
 class _Finder:
@@ -201,20 +214,21 @@ class _Finder:
                 if not any(map(self._has, headers)):
                     yield _need(path, use, self._library_header(headers))
 
-    def needs_through(self, own: Collection[Need], path: str) -> Iterator[Need]:
-        """Yields the classes that the includer now only declares, and that this file seems to reach into.
+    def needs_through(self, path: str, others: Iterable[str]) -> Iterator[Need]:
+        """Yields the lost classes that the file seems to reach into, by way of a pointer that another file declares.
 
         `car.engine()->start()` never names Engine.
         """
         loss, outline = self._loss, self._loss.codebase.outline(path)
-        leads = loss.codebase.outline(loss.cut.path).leads
-        for need in own:
-            members = outline.accessed.intersection(need.forward.members) if need.forward else ()
-            if need.forward and members and not self._has(need.header):
-                ways = leads.get(need.forward.name, frozenset())
-                if ways & outline.accessed or any(use.name in ways for use in outline.uses):
-                    reason = f"{name_of(path)} uses {need.name}::{min(members)}"
-                    yield Need(path, loss.face(need.header), reason, need.name)
+        named = outline.accessed.union(use.name for use in outline.uses) if outline.accessed else frozenset()
+        for other in others if named else ():
+            leads = loss.codebase.outline(other).leads
+            for name in sorted(leads.keys() & loss.by_name.keys()):
+                for offer in loss.by_name[name] if leads[name] & named else ():
+                    members = outline.accessed.intersection(offer.declaration.members)
+                    if members and not self._has(offer.header):
+                        reason = f"{name_of(path)} seems to use {name}::{min(members)}"
+                        yield Need(path, loss.face(offer.header), reason, name)
 
     def _chosen(self, path: str, use: Use, offers: list[Offer]) -> Iterator[tuple[Offer, bool]]:
         """Yields the offers that the use needs, and whether a forward declaration of each would do."""
@@ -270,7 +284,7 @@ class _Finder:
 
 
 def _need(path: str, use: Use, header: str, forward: Declaration | None = None) -> Need:
-    return Need(path, header, f"{name_of(path)}:{use.line} {use.phrase}", use.written, forward)
+    return Need(path, header, f"{name_of(path)}:{use.line} {use.phrase}", use.written, forward, use.how is How.REFERS)
 
 
 def without_spare_declarations(plan: Plan) -> Plan:
@@ -282,7 +296,7 @@ def without_spare_declarations(plan: Plan) -> Plan:
 
     @cache
     def defined(path: str) -> set[Hashable]:
-        read = walk([path], lambda file: edges[file] if file in edges else codebase.targets(file))
+        read = walk([path], lambda file: edges[file] if file in edges else codebase.sure_targets(file))
         declarations = (one for file in read if file != path for one in codebase.outline(file).declarations)
         return {_key(one) for one in declarations if one.kind in (Kind.CLASS, Kind.ENUM)}
 

@@ -19,10 +19,11 @@ _FRAGMENTS = (".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def", ".tbl", ".x", "-in
 
 
 def is_configuration(codebase: Codebase, path: str) -> bool:
-    """Tells whether a header is named as one that sets up the build, and has no class of its own."""
+    """Tells whether a header is named as one that sets up the build, and mostly defines macros."""
     if is_external(path) or not _CONFIGURATION.fullmatch(name_of(path)):
         return False
-    return not any(one.kind is Kind.CLASS and one.members for one in codebase.outline(path).declarations[:1])
+    declarations = codebase.outline(path).declarations
+    return 2 * sum(one.kind is Kind.MACRO for one in declarations) >= len(declarations)
 
 
 def is_umbrella(codebase: Codebase, path: str) -> bool:
@@ -57,8 +58,8 @@ def reason_not_to_offer(codebase: Codebase, cut: Cut, include: Include) -> str:
         return f"{name_of(cut.path)} is a configuration header"
     if is_umbrella(codebase, cut.path):
         return f"{name_of(cut.path)} is an umbrella header"
-    if include.follows_code:
-        return f"{cut.place} stands among the code, so its place matters"
+    if include.completes_code:
+        return f"{cut.place} stands inside or after the code, so its place matters"
     if is_external(cut.target) and not libraries.is_known(cut.target):
         return f"the names that {cut.target} provides are not known"
     return ""
@@ -69,7 +70,7 @@ def is_passage(codebase: Codebase, path: str, target: str) -> bool:
     if is_external(path):
         return True
     include = codebase.include_of(path, target)
-    if not include or include.conditional or include.follows_code or include.pragma == "export":
+    if not include or include.conditional or include.completes_code or include.pragma == "export":
         return False
     if is_external(target):
         return True

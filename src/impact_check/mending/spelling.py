@@ -2,12 +2,13 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from msgspec import Struct
 
 from impact_check.mending.codebase import Codebase
 from impact_check.model.paths import folder_of, is_external
+from impact_check.model.walk import walk
 
 _ENOUGH_EXAMPLES = 20
 
@@ -23,7 +24,7 @@ class _Style(Struct, frozen=True):
         return self.brackets[0] + header.removeprefix(self.root) + self.brackets[1]
 
 
-def spell(codebase: Codebase, path: str, header: str, also_read: Iterable[str]) -> str:
+def spell(codebase: Codebase, path: str, header: str) -> str:
     """Returns the name with its quotes or brackets, in a style that is known to find files from there.
 
     The file's own includes show its style. Failing them, those of other files that it reads show the search path.
@@ -37,7 +38,7 @@ def spell(codebase: Codebase, path: str, header: str, also_read: Iterable[str]) 
     usual = _usual_roots(codebase, header)
     others = (
         style
-        for other in also_read
+        for other in walk([path], codebase.targets)
         for style in _styles(codebase, other)
         if _is_searched(style, other) and header.startswith(style.root)
     )

@@ -44,14 +44,26 @@ class HotHeader(Struct, frozen=True):
         return self.units * self.edits
 
 
+class Usage(Struct, frozen=True):
+    """What a file uses from one of its includes."""
+
+    # Nothing; only what a forward declaration gives; only what smaller headers give; or the header itself.
+    verdict: Literal["unused", "declaration", "smaller", "needed"]
+    names: list[str] = []
+    instead: list[str] = []  # the lines that would do in its place
+    reason: str = ""  # why it is needed
+
+
 class Cut(Struct, frozen=True):
-    """What deleting one include line saves, net of every other route."""
+    """What cutting one include saves, net of every other route and of the includes that take its place."""
 
     include: Hop
+    usage: Usage
     units: int  # those that no longer read its target
     seconds: float
     bytes: int
     percent: float  # of the build's seconds
+    cost: float  # the seconds that would be saved if nothing took its place
     chain: Chain  # from one of those units
 
 

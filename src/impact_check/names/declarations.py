@@ -110,7 +110,7 @@ class Declared:
             return
         if statement.type == "function_definition" and "static" not in head:
             self.effect = self.effect or f"defines the function {text_of(name)}"
-        elif not is_function and _may_run_code(statement, parts, head):
+        elif not is_function and _may_run_code(statement, parts):
             self.effect = self.effect or f"defines the variable {text_of(name)}"
 
     def _add_type(self, node: Node, scope: Scope, *, stands_alone: bool) -> None:
@@ -203,14 +203,14 @@ def _members(body: Node) -> Iterator[str]:
             yield from _members(inner)
 
 
-def _may_run_code(variable: Node, parts: list[Node], head: str) -> bool:
-    """Tells whether another unit may need the variable, or its constructor or initializer may do something."""
+def _may_run_code(variable: Node, parts: list[Node]) -> bool:
+    """Tells whether a constructor or an initializer may do something, such as register a plug-in."""
     specifier = variable.child_by_field_name("type")
     if text_of(parts[-1]).startswith("_") or text_of(parts[-1]).isupper():  # an attribute after a struct
         return False
     is_plain = specifier is not None and specifier.type in ("primitive_type", "sized_type_specifier", *CLASSES)
     is_data = any(part.type == "array_declarator" for part in parts) or (is_plain and "(" not in text_of(variable))
-    return "static" not in head or not is_data
+    return not is_data
 
 
 def _template_of(node: Node) -> Node | None:

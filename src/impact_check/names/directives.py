@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
+from itertools import accumulate
 
 from msgspec import Struct
 
@@ -199,17 +200,28 @@ def _pragmas(written: list[str]) -> dict[int, str]:
 def _includes(
     directives: list[_Directive], minor: list[_Branch], code: str, pragmas: dict[int, str]
 ) -> Iterator[Include]:
-    lines = code.split("\n")
-    first = _END_OF_A_DEFINITION.search(code)
-    code_starts = code.count("\n", 0, first.start()) + 1 if first else len(lines) + 1
+    line_at = LineIndex(code)
+    ends = [line_at(found.start()) for found in _END_OF_A_DEFINITION.finditer(code)]
+    depths = list(accumulate((line.count("{") - line.count("}") for line in code.split("\n")), initial=0))
     for directive in directives:
         if directive.word == "include" and (spelled := _SPELLING.match(directive.rest)):
             line = directive.line
-            above = "".join(lines[: min(line, code_starts)])
+            is_in_braces = depths[line] > 0
+            around = [branch for branch in minor if branch.start.line < line < branch.end]
             yield Include(
                 line,
                 spelled[1],
-                conditional=any(branch.start.line < line < branch.end for branch in minor),
-                follows_code=line > code_starts or above.count("{") > above.count("}"),
+                conditional=bool(around),
+                condition=_repeatable(around),
+                follows_code=is_in_braces or (bool(ends) and line > ends[0]),
+                completes_code=is_in_braces or (bool(ends) and line > ends[-1]),
                 pragma=pragmas.get(line, ""),
             )
+
+
+def _repeatable(branches: list[_Branch]) -> str:
+    """Returns the line that opens the only branch, unless it is an alternative or has lost a literal."""
+    if len(branches) != 1 or branches[0].previous or '""' in branches[0].start.rest:
+        return ""
+    start = branches[0].start
+    return " ".join([f"#{start.word}", *start.rest.replace("\\\n", " ").split()])

@@ -7,6 +7,8 @@ from functools import cache
 
 from msgspec import Struct
 
+from impact_check.libraries import table as prices
+from impact_check.model.walk import walk
 from impact_check.names.outline import How, Outline, Use
 
 FORWARD_HEADER = "<iosfwd>"  # It only declares its names.
@@ -15,6 +17,8 @@ _WRAPPED_IN_CPP = re.compile(
     r"<(assert|ctype|errno|fenv|float|inttypes|limits|locale|math|setjmp|signal|std(?:arg|def|int|io|lib)|string|time"
     r"|wchar|wctype)\.h>"
 )
+# These hold next to nothing themselves. Their names are in inner files, which other headers read too.
+_SHELLS = ("<utility>", "<iterator>")
 # For these only the whole library's names are known, so any of them counts as a use of each of its headers.
 _FAMILIES = {
     r"boost/.*": r"boost|BOOST_\w+",
@@ -68,6 +72,31 @@ def providers(use: Use, user: Outline) -> list[str]:
         others = [header for header in headers if header != FORWARD_HEADER]
         return [FORWARD_HEADER, *others] if use.how is How.REFERS else others
     return headers
+
+
+@cache
+def brought_by(header: str, dialect: str) -> list[str]:
+    """Returns the standard headers whose names come with this one, as the table of costs has it."""
+    parts = _parts(header, dialect)
+    if not parts:
+        return []
+
+    def comes_along(other: str) -> bool:
+        own = _parts(other, dialect)
+        missing, whole = _weight(own - parts), _weight(own)
+        return other != header and whole > 0 and (not missing or (other in _SHELLS and 10 * missing < whole))
+
+    return sorted(filter(comes_along, standard_headers()))
+
+
+@cache
+def _parts(header: str, dialect: str) -> frozenset[str]:
+    first = prices.first_part(header[1:-1], dialect)
+    return frozenset(walk([first] if first else [], lambda part: prices.part(part).includes))
+
+
+def _weight(parts: frozenset[str]) -> int:
+    return sum(prices.part(part).microseconds for part in parts)
 
 
 def _is_of_c(header: str) -> bool:

@@ -27,6 +27,7 @@ class How(Enum):
     ENTERS = "uses a member of {name}"
     CALLS = "calls {name}"
     MAKES = "makes {a_name}"
+    WRITES = "writes to a stream"
     DEFINES = "defines {name}"
     TESTS = "tests {name} in an #if"
     EXPANDS = "names {name} in a macro"
@@ -68,7 +69,9 @@ class Include(Struct, frozen=True, array_like=True, gc=False):
     line: int
     spelling: str  # with its quotes or angle brackets
     conditional: bool = False  # under an #if that holds only a small part of the file
-    follows_code: bool = False  # after a definition or inside braces, so its place matters
+    condition: str = ""  # that #if line, if it is the only one and can be repeated elsewhere
+    follows_code: bool = False  # below the includes at the top of the file
+    completes_code: bool = False  # inside braces or after the last definition, and so a part of this file
     pragma: str = ""  # `keep` or `export`, from an IWYU pragma
 
 

@@ -37,7 +37,7 @@ _DECORATIONS = [
         r"[\w*}] [ \t]+ ( __[a-z_]+ ) (?<!_t) \b (?= \s+ [\w*] | (?<=packed) )",
     )
 ]
-_ONLY_IN_CPP = re.compile(r"::|\b(?:class|namespace|using)\s+\w+\s*[{:=]|\btemplate\s*<|\busing\s+namespace\b")
+_ONLY_IN_CPP = re.compile(r"::|\b(?:class|namespace|using)\s+\w+\s*[{:=;]|\btemplate\s*<|\busing\s+namespace\b")
 
 
 class Parsed(Struct, frozen=True):

@@ -69,6 +69,9 @@ class Used:
         for aside in asides:
             self._read(aside.text, aside.line, {}, aside.how, aside.parameters)
         self._follow_pointers(parsed.code)
+        # The stream's type need not be named anywhere in the file.
+        if writing := re.search(r'<<\s*""', parsed.code):
+            self._add("ostream", "std", How.WRITES, parsed.code.count("\n", 0, writing.start()) + 1)
         self.uses = list(self._uses.values())
         self.leads: dict[str, set[str]] = {use.name: set() for use in self.uses if use.how is How.REFERS}
         for variable, types in self._roles.pointees.items():

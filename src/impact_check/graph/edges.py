@@ -1,6 +1,6 @@
 """The edges from each node of a graph, in one reading. Every walk gets its edges here."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -11,7 +11,7 @@ from impact_check.libraries import table
 from impact_check.model.graph import Edge
 from impact_check.model.paths import is_external, is_internal
 from impact_check.resolve.resolution import UNREADABLE, Choice, Resolution, Resolver, library_name
-from impact_check.scan.facts import Directive, Include, include_at
+from impact_check.scan.facts import Directive, Include, include_at, is_conditional
 
 # An include with more targets than this leads to them through a node of its own, so that a thousand includers of a
 # thousand namesakes make two thousand edges and not a million.
@@ -106,6 +106,16 @@ class Edges:
         if include.directive is not Directive.INCLUDE:
             return [(self.of_line(path, include), [path]) for path in paths]
         return [(self._leading(resolution), some) for resolution, some in self._resolver.resolve_all(paths, include)]
+
+    def borrow(self, other: "Edges", but: Collection[str], *, is_numbered_alike: bool) -> None:
+        """Takes over the edges that another graph has worked out, but for some files. Its targets must be the same."""
+        known = other._from.copy()
+        for path in but:
+            known.pop(path, None)
+        if not is_numbered_alike:
+            files = self.tree.records(node for node in known if node[0] not in "<\0" and not self.extras(node))
+            known = {path: known[path] for path, record in files.items() if not is_conditional(record)}
+        self._from = known | self._from
 
     def forget(self, path: str) -> None:
         """For the solver, whose gates open as it goes."""

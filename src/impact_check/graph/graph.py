@@ -115,6 +115,13 @@ class IncludeGraph:
             )
         return self._edges[reading]
 
+    def borrow_edges(self, other: "IncludeGraph", but: Collection[str] = ()) -> None:
+        """Spares working out again the priced edges that another graph has, and that differ only for some files."""
+        if self is other or not self.platforms or self.parts.macros.never or other.parts.macros.never:
+            return
+        mine, theirs = ((graph.numbering.all, graph.parts.compilations.dialects) for graph in (self, other))
+        self.edges_in(Reading.PRICED).borrow(other.edges_in(Reading.PRICED), but, is_numbered_alike=mine == theirs)
+
     def hops(self, path: str, reading: Reading, to: str | None = None) -> list[Hop]:
         solution = self.parts.macros.of_build
         return self.lines.hops(path, self.edges_in(reading), solution.readers.get(path) if solution else None, to)

@@ -50,7 +50,10 @@ class ChangeSides:
     def next(self, snapshot: Snapshot, changes: Sequence[Change]) -> "ChangeSides":
         """The sides of the change that follows this one, as in a replay of history."""
         base = self.head.files
-        return _sides(base, _next_tree(base, snapshot, changes, self._build), changes, self._build, self.head)
+        sides = _sides(base, _next_tree(base, snapshot, changes, self._build), changes, self._build, self.head)
+        self.head.borrow_edges(self.base, self.rewired)
+        sides.base.borrow_edges(self.head)
+        return sides
 
     def trial(self, texts: Mapping[str, bytes]) -> "ChangeSides":
         """The sides of a supposed edit to some files of the head."""
@@ -102,6 +105,7 @@ class ChangeSides:
     def reach(self, units: BitMap, reading: Reading) -> tuple[Reach, Reach]:
         """The head's is the base's, followed again only for the compilations that lose an edge."""
         before, among = self.base.reach(units, reading), self.head.compilations_of(units, reading)
+        self.head.borrow_edges(self.base, self.rewired)
         changed, again = [], among - before.among
         for path in self.rewired:
             if old := before.readers[path]:

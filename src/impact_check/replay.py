@@ -1,7 +1,7 @@
 """Replays the first-parent line, for `history` and `init`. Each commit's graph is made from the one before it."""
 
 import gc
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from posixpath import commonpath
@@ -93,6 +93,8 @@ def _replay(repository: Repository, request: Request, policy: Policy, period: Pe
             sides = sides.next(comparison.head, comparison.changes)
             ledger, step = enter(ledger, commit, sides, find_rebuilt(sides, layout.rebuilds_all))
             steps.append(structs.replace(step, parts=structs.replace(step.parts, other=step.parts.other + gap)))
+            old = comparison.base.files
+            scanner.forget([old[path] for change in comparison.changes for path in change.paths if path in old])
             unseen |= {spot.path: spot.message for spot in comparison.blind_spots}
             request.progress("Replaying commits", len(steps), len(commits))
     return History(
@@ -102,7 +104,7 @@ def _replay(repository: Repository, request: Request, policy: Policy, period: Pe
         components=components,
         platform=platform,
         cut_short=line.cut_short,
-        warnings=[f"{path}: {message}" for path, message in sorted(unseen.items())],
+        warnings=list(_summarised(unseen)),
     )
 
 
@@ -127,6 +129,15 @@ def _top_folders(graph: Graph) -> Mapping[str, Selector]:
     inner = (unit.removeprefix(root).partition("/") for unit in units)
     counts = Counter(f"{root}{name}/" for name, slash, _ in inner if slash)
     return {folder: Globs([under(folder)]) for folder, _ in counts.most_common(_FOLDERS)}
+
+
+def _summarised(messages: Mapping[str, str]) -> Iterator[str]:
+    """Yields each message once, with the first of the paths that have it."""
+    paths = defaultdict(list)
+    for path, message in sorted(messages.items()):
+        paths[message].append(path)
+    for message, (first, *others) in paths.items():
+        yield f"{first} (and {len(others):,} more): {message}" if others else f"{first}: {message}"
 
 
 def _unchanged(comparison: Comparison, snapshot: Snapshot) -> Comparison:

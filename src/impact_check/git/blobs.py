@@ -48,14 +48,20 @@ class RepositoryBlobs:
             elif (contents := self._at_hand(path, blob)) is not None:
                 yield path, contents
             else:
-                stored[max(filter(path.startswith, self.owners), key=len)].append(path)
+                stored[self._owner(path)].append(path)
         for folder, paths in stored.items():
             yield from read_stored(self.owners[folder], {path: files[path] for path in paths})
 
     def _at_hand(self, path: str, blob: str) -> bytes | None:
         """Returns the blob if it can be had without starting git."""
-        contents = disk.read_blob(self.root, self._hash_name, None, path, blob)
-        return self.reader.read(path, blob) if contents is None and self.reader else contents
+        # A replay reads old versions, which the disk seldom has.
+        if self.reader and self._owner(path) == "" and (contents := self.reader.read(path, blob)) is not None:
+            return contents
+        return disk.read_blob(self.root, self._hash_name, None, path, blob)
+
+    def _owner(self, path: str) -> str:
+        """Returns the folder of the repository or submodule that holds a path."""
+        return max(filter(path.startswith, self.owners), key=len)
 
 
 def read_stored(repository: Repository, files: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:

@@ -11,7 +11,7 @@ class ObjectReader:
         self._process = repository.start("cat-file", "--batch", feed=b"")
 
     def read(self, path: str, blob: str) -> bytes | None:
-        """Returns the blob, or None if this repository does not have it. A submodule may."""
+        """Returns the blob, or None if this repository does not have it."""
         requests, answers = self._process.pipes
         try:
             requests.write(f"{blob}\n".encode())

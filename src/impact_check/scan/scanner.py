@@ -1,6 +1,6 @@
 """Gives the facts of blobs, and works out each only once, ever."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 
 from impact_check.cache import Cache
@@ -53,6 +53,11 @@ class Scanner:
         found = map_files(fact, unread, self.blobs, self.progress, _TASKS[fact])
         store.add(dict(zip(map(unread.__getitem__, found), found.values(), strict=True)))
         return dict(zip(files, map(store.records.__getitem__, files.values()), strict=True))
+
+    def forget(self, blobs: Collection[str]) -> None:
+        """Drops the unsaved facts of blobs that are no longer in use, so that a long replay's memory stays flat."""
+        for store in self._stores.values():
+            store.forget(blobs)
 
     def save(self, in_use: Callable[[], Iterable[str]]) -> None:
         """Writes what is new to the cache. If that is tidied, the facts of the blobs in use are kept."""

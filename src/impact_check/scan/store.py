@@ -35,6 +35,12 @@ class Store:
         self.records.update(records)
         self._unsaved.update(records)
 
+    def forget(self, blobs: Iterable[str]) -> None:
+        """Drops those of the blobs' records that have not been saved."""
+        for blob in blobs:
+            if self._unsaved.pop(blob, None) is not None:
+                del self.records[blob]
+
     def save(self, in_use: Callable[[], Iterable[str]]) -> None:
         if not self._unsaved:
             return

@@ -76,23 +76,8 @@ runs:
         done
         [ -n "$python" ] || fail "impact-check needs Python 3.11 or later, with pip. Run actions/setup-python first."
 
-        environment="$RUNNER_TEMP/impact-check-venv"
-        [ -e "$environment/pyvenv.cfg" ] || "$python" -I -m venv --without-pip "$environment" || fail "Cannot create $environment."
-        private="$environment/bin/python"
-        [ -e "$private" ] || private="$environment/Scripts/python.exe"
-        # Giving the environment a pip of its own takes longer than everything else, so it is the last resort.
-        pip=("$python" -I -m pip --python "$private")
-        if ! "$python" -I -c 'import pip; assert int(pip.__version__.split(".")[0]) >= 23' 2>/dev/null; then
-          "$private" -I -m ensurepip >/dev/null || fail "Cannot install pip. Run actions/setup-python first."
-          pip=("$private" -I -m pip)
-        fi
-        "${pip[@]}" install --quiet --disable-pip-version-check --no-cache-dir --no-compile --no-deps \
-          --only-binary :all: --require-hashes --requirement "$GITHUB_ACTION_PATH/requirements-action.txt" ||
-          fail "pip could not install the libraries. If it found no wheel, choose another Python with actions/setup-python."
-
-        # The Action's own code runs where it lies, since building it would need unpinned tools.
-        packages=$("$private" -I -c 'import sysconfig; print(sysconfig.get_path("purelib"), end="")')
-        echo "$GITHUB_ACTION_PATH/src" > "$packages/impact-check.pth"
+        script="$GITHUB_ACTION_PATH/src/impact_check/cli/install.py"
+        private=$("$python" -I "$script" "$RUNNER_TEMP/impact-check-venv") || fail "impact-check could not be installed."
         echo "python=$private" >> "$GITHUB_OUTPUT"
 
     - name: Check the build impact

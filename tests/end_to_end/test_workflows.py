@@ -7,7 +7,7 @@ from textwrap import dedent
 
 import pytest
 import yaml
-from hosting import FAILS, FILES, GROWS, TOKEN, WARNS, Api, Remote, execute, release, serving, shared_folder, snippet
+from hosting import FAILS, FILES, GROWS, TOKEN, WARNS, Api, Remote, execute, release, serving, snippet
 from support import POLICY, PROJECT, linux_only, needs
 
 # Python would run these if the Action let it import from the checkout.
@@ -23,15 +23,13 @@ EVENTS = {  # what is checked out, the event's name, and whether a failure fails
 }
 
 
-def workflow(clone, environment):
-    """The snippet, with a step after it that shows the outputs and keeps the Action's environment for the next run."""
+def workflow(clone):
+    """The snippet, with a step after it that shows the outputs."""
     document = yaml.safe_load(snippet("runs-on").replace("\non:\n", '\n"on":\n'))
     document["on"] |= {"workflow_dispatch": None, "push": None}
     steps = document["jobs"]["impact-check"]["steps"]
     steps[0] = {"run": f"cp -a '{clone.path}/.' ."}  # act's own checkout loses git's empty folders.
     steps[-1]["id"] = "impact"
-    private = '"$RUNNER_TEMP/impact-check-venv"'
-    steps.insert(1, {"run": f"[ ! -e '{environment}' ] || ln -s '{environment}' {private}"})
     show = """
         echo "got ${{ steps.impact.outputs.verdict }} ${{ steps.impact.outputs.affected-count }}" \\
           "${{ steps.impact.outputs.affected-percent }} ${{ steps.impact.outputs.growth-bytes }}" \\
@@ -39,7 +37,7 @@ def workflow(clone, environment):
         echo "grew ${{ steps.impact.outputs.growth-percent }}% ${{ steps.impact.outputs.growth-seconds }} s"
         echo "shallow $(git rev-parse --is-shallow-repository)"
     """
-    steps.append({"if": "always()", "run": f"{show}\n[ -e '{environment}' ] || cp -a {private} '{environment}'"})
+    steps.append({"if": "always()", "run": show})
     return yaml.safe_dump(document)
 
 
@@ -68,8 +66,8 @@ def test_act_runs_the_workflow(case, tmp_path, tmp_path_factory):
     (tmp_path / "event.json").write_text(json.dumps(event))
     clone, action = remote.check_out(ref, tmp_path / "checkout"), release(tmp_path_factory)
 
-    with serving(Api()) as api, shared_folder(tmp_path_factory, "action-environment") as environment:
-        (tmp_path / "workflow.yml").write_text(workflow(clone, environment))
+    with serving(Api()) as api:
+        (tmp_path / "workflow.yml").write_text(workflow(clone))
         code, log = execute(
             [
                 *("act", name, "-W", tmp_path / "workflow.yml", "-e", tmp_path / "event.json"),
@@ -136,6 +134,14 @@ def test_a_library_with_another_hash_is_refused_with_exit_code_2(install):
 
 
 @linux_only
+def test_a_second_use_in_one_job_installs_nothing(install, monkeypatch):
+    lock = re.search(r"(?ms)^mslex==.*?[^\\]$", (PROJECT / "requirements-action.txt").read_text())[0]
+    assert install(lock)[0] == 0
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    assert install(lock)[0] == 0
+
+
+@linux_only
 def test_the_locked_libraries_are_enough_for_every_kind_of_finding(install, tmp_path):
     code, log = install((PROJECT / "requirements-action.txt").read_text())
     assert code == 0, log
@@ -148,7 +154,7 @@ def test_the_locked_libraries_are_enough_for_every_kind_of_finding(install, tmp_
     remote.on("topic", GROWS | {"heavy.h": '#include "core.h"\n#include <regex>\n' + FILES["heavy.h"]})
     (tmp_path / "event.json").write_text(json.dumps(remote.pull_request()))
     clone = remote.check_out("refs/pull/7/merge", tmp_path / "checkout")
-    python = (tmp_path / "outputs").read_text().strip().removeprefix("python=")
+    python = (tmp_path / "outputs").read_text().splitlines()[-1].removeprefix("python=")
     variables = {"GITHUB_EVENT_PATH": tmp_path / "event.json", "RUNNER_TEMP": tmp_path}
     rows = [{"directory": str(clone.path), "file": f"{unit}.cpp", "command": f"c++ -c {unit}.cpp"} for unit in "abcd"]
     (tmp_path / "compile_commands.json").write_text(json.dumps(rows))

@@ -29,6 +29,7 @@ class Follow(Struct, frozen=True):
     targets: Callable[[Choice], Iterable[Edge]]
     unlikely_extras: BitMap | bool = False  # whether it takes them; or for which compilations
     libraries: Mapping[str, BitMap] | None = None  # by dialect, if it goes on into library headers
+    platforms: Mapping[str, BitMap] = {}  # the compilations for each, where no build says what they read
 
 
 def every_target(choice: Choice) -> Iterable[Edge]:
@@ -147,7 +148,11 @@ class Edges:
         if not (name := library_name(node[1:-1])):
             return [edge for choice in self._resolver.installed(node) for edge in likely_target(choice)]
         parts = ((table.first_part(name, dialect), some) for dialect, some in dialects.items())
-        return [Edge(part, some if len(dialects) > 1 else None) for part, some in parts if part]
+        edges = [Edge(part, some if len(dialects) > 1 else None) for part, some in parts if part]
+        # However unsure the #if around it, a build for Linux does not read <windows.h>.
+        platforms = self._follow.platforms
+        having = [some for platform, some in platforms.items() if table.exists_on(name, platform)]
+        return edges if len(having) == len(platforms) else restricted(edges, BitMap.union(BitMap(), BitMap(), *having))
 
 
 def is_junction(node: str) -> bool:

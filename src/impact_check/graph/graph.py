@@ -105,7 +105,12 @@ class IncludeGraph:
             follow = {
                 Reading.POSSIBLE: lambda: Follow((*TEXTUAL, *_IMPORTS, Directive.PROBE), every_target, True),
                 Reading.LIKELY: lambda: Follow((*TEXTUAL, *_IMPORTS), likely_target),
-                Reading.PRICED: lambda: Follow(TEXTUAL, likely_target, libraries=self.parts.compilations.dialects),
+                Reading.PRICED: lambda: Follow(
+                    TEXTUAL,
+                    likely_target,
+                    libraries=self.parts.compilations.dialects,
+                    platforms={name: self.numbering.layer(at) for at, name in enumerate(self.platforms)},
+                ),
                 Reading.WRITTEN: lambda: Follow((*TEXTUAL, *_IMPORTS), likely_target),
             }[reading]()
             is_gated = reading is Reading.PRICED or (not self.platforms and reading is not Reading.WRITTEN)

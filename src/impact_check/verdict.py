@@ -13,6 +13,7 @@ from impact_check.model.report import ChangedFile, Finding, Rebuild, Report, Wai
 from impact_check.policy.judge import idle_rules, judge, summarise_components, waive
 from impact_check.policy.load import without_rules
 from impact_check.policy.proposals import tightening
+from impact_check.policy.schema import Policy
 from impact_check.request import Request
 
 
@@ -39,7 +40,7 @@ def conclude(measurement: Measurement, request: Request) -> Report:
         standing = _not_covered(unexcused, trailers, measurement, request, today)
     places = set(map(_place, standing))
     waived = waive(policy, [finding for finding in findings if _place(finding) not in places], offers)
-    report = _report(measurement, _advised([*standing, *waived], measurement, request), warnings)
+    report = _report(measurement, request, _advised([*standing, *waived], measurement, request), warnings)
     measurement.save()
     return report
 
@@ -74,7 +75,7 @@ def _place(finding: Finding) -> tuple[object, ...]:
     return finding.policy_line, finding.rule, finding.level, finding.path, finding.line
 
 
-def _report(measurement: Measurement, findings: list[Finding], warnings: list[str]) -> Report:
+def _report(measurement: Measurement, request: Request, findings: list[Finding], warnings: list[str]) -> Report:
     impact, policy, rebuilt = measurement.impact, measurement.policy, measurement.impact.rebuild
     units = measurement.affected
     return Report(
@@ -98,4 +99,13 @@ def _report(measurement: Measurement, findings: list[Finding], warnings: list[st
         warnings=warnings,
         policy=policy.name,
         waive_by=policy.rules.waive_by,
+        has_growth=not request.selection.files,
+        limits_bytes=_limits_bytes(policy),
     )
+
+
+def _limits_bytes(policy: Policy) -> bool:
+    rules = policy.rules
+    gates = [rules.growth, *(one.growth for one in rules.overrides), *(one.growth for one in rules.components)]
+    levels = [level for gate in gates if gate for level in (gate.warn, gate.fail) if level]
+    return any(limit.measure == "bytes" for level in levels for limit in level.each)

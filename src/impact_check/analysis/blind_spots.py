@@ -30,6 +30,8 @@ _SETS_FLAGS = re.compile(
     """,
     re.VERBOSE,
 )
+# Flags define names with capitals. A bare lower-case word, as in `#include descrip`, is a system header of VMS.
+_NO_MACRO = re.compile(r"#include [a-z0-9_$]+ ")
 _GENERATOR_INPUTS = (".td", ".def", ".rl", ".re", ".idl", ".gperf", ".qrc", ".asn1", ".pyx")
 _ASSEMBLY = (".asm", ".s", ".nasm", ".mac")
 
@@ -38,11 +40,14 @@ def find_blind_spots(head: Graph, rebuilt: Rebuilt, layout: Layout) -> list[Blin
     """The changed files whose effect cannot be followed, and the includes that could hide an effect."""
     spots = [spot for change in rebuilt.by_change for spot in _of_change(change, head, rebuilt, layout)]
     changed, numbers = {change.path for change in rebuilt.by_change}, head.numbering.numbers
-    # An include with no known value could name any changed header, unless its file is rebuilt anyway.
     _, walk = rebuilt.walks[0]
-    if any(is_header(path) or (walk.includers(path) and path not in numbers) for path in changed):
-        return spots + [spot for spot in head.unevaluated() if spot.path in changed or spot.path not in walk.files]
-    return spots + [spot for spot in head.unevaluated() if spot.path in changed]
+    changes_a_header = any(is_header(path) or (walk.includers(path) and path not in numbers) for path in changed)
+    for spot in head.unevaluated():
+        # A flag could make it name any changed header, which matters unless its file is rebuilt anyway.
+        could_hide_a_reader = changes_a_header and spot.path not in walk.files and not _NO_MACRO.match(spot.message)
+        if spot.path in changed or could_hide_a_reader:
+            spots.append(spot)
+    return spots
 
 
 def _of_change(change: Change, head: Graph, rebuilt: Rebuilt, layout: Layout) -> Iterator[BlindSpot]:

@@ -1,11 +1,12 @@
 """Ways through the graph: who includes whom, how sure an include is, and each unit's route to a change."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 
-from msgspec import structs
-from pyroaring import BitMap
+from msgspec import Struct, structs
 
+from impact_check.analysis.rebuild import Rebuilt
 from impact_check.model.exploration import Step
 from impact_check.model.graph import Graph, Hop, Reading
 from impact_check.model.paths import is_external, name_of
@@ -25,59 +26,75 @@ def step(graph: Graph, path: str, target: str) -> Step:
     return Step(structs.replace(hop, target=target), max(len(namesakes), 1), bool(likely))
 
 
-class Routes:
-    """One chain from each unit to a changed file. Chains that meet go on together, so they form trees."""
+Steps = dict[str, Step | None]  # each file's next include; the end of a chain has none
 
-    def __init__(self, steps: dict[str, Step | None], units: Collection[str]) -> None:
-        self.steps = steps  # each file's next include; a changed file has none
-        self._includers: dict[str, list[str]] = defaultdict(list)
-        for path, step in steps.items():
+
+class Routes(Struct, frozen=True):
+    """One chain from each of some files to the nearest of some ends. Chains that meet go on together."""
+
+    steps: Steps
+
+    def unlikely(self) -> Collection[str]:
+        """Returns the files whose chain needs an ambiguous name to mean a file that is not its likeliest."""
+        includers = defaultdict(list)
+        for path, step in self.steps.items():
             if step:
-                self._includers[step.include.target].append(path)
-        # The files whose chain needs an ambiguous name to mean a file that is not its likeliest
-        self.unlikely = self._above(path for path, s in steps.items() if s and s.candidates > 1 and not s.likely).keys()
-        self.traffic = self._chains_on(units)
-        self.likely_traffic = self._chains_on([unit for unit in units if unit not in self.unlikely] or units)
-
-    def busiest(self, ends: Iterable[str]) -> list[Hop]:
-        """The includes on likely chains to some changed files. None comes before the one that it leads on to."""
-        files = sorted(filter(self.likely_traffic.get, self._above(ends)), key=lambda path: -self.likely_traffic[path])
-        return [step.include for path in files if (step := self.steps.get(path))]
-
-    def _chains_on(self, units: Iterable[str]) -> Counter[str]:
-        """How many of the units' chains each file is on."""
-        chains = Counter(units)
-        for path, target in reversed(self._above(path for path, step in self.steps.items() if not step).items()):
-            if target is not None:
-                chains[target] += chains[path]
-        return chains
-
-    def _above(self, paths: Iterable[str]) -> dict[str, str | None]:
-        return walk(paths, lambda path: self._includers.get(path, ()))
+                includers[step.include.target].append(path)
+        doubtful = (path for path, step in self.steps.items() if step and step.candidates > 1 and not step.likely)
+        return walk(doubtful, lambda path: includers.get(path, ())).keys()
 
 
-def find_routes(graphs: Sequence[Graph], changed: Collection[str], units: Collection[str]) -> Routes:
-    """A shortest likely chain where there is one, or else a possible one; in the first graph that has either."""
-    onward: dict[str, tuple[Graph, str] | None] = dict.fromkeys(changed)
+class Router:
+    """Finds chains to the changed files of a rebuild, and to files that lead to them. It keeps what it looks up."""
 
-    def extend(graph: Graph, includers: Callable[[str], Iterable[str]]) -> None:
-        for path, target in walk(list(onward), lambda path: sorted(includers(path))).items():
-            if target is not None:
-                onward[path] = graph, target
+    def __init__(self, rebuilt: Rebuilt) -> None:
+        self._rebuilt = rebuilt
+        self._steps: dict[tuple[str, str], Step] = {}
 
-    for graph in graphs:
-        numbers = graph.numbering.numbers
-        if rest := {unit for unit in units if unit not in onward and unit in numbers}:
-            likely = graph.reach(BitMap(map(numbers.__getitem__, rest)), Reading.LIKELY).includers
-            extend(graph, lambda path: likely.get(path, ()))  # noqa: B023
-        if not rest <= onward.keys():
-            extend(graph, graph.dependents(changed).includers)
+    def routes(self, starts: Collection[str], ends: Collection[str], like: Steps | None = None) -> Routes:
+        """Returns a shortest likely chain where there is one, or else a possible one. The head is tried first.
 
-    def following(path: str) -> list[str]:
-        return [way[1]] if (way := onward[path]) else []
+        A chain begins as it does in `like` where it can, which spares finding its first line again.
+        """
+        onward: dict[str, tuple[Graph, str] | None] = dict.fromkeys(ends)
+        for graph, includers in self._readings():
+            for path, target in walk(list(onward), includers).items():
+                if target is not None:
+                    onward[path] = graph, target
+            if all(start in onward for start in starts):
+                break
 
-    used = walk([unit for unit in units if unit in onward], following)
-    return Routes({path: step(way[0], path, way[1]) if (way := onward[path]) else None for path in used}, units)
+        passed = {way[1] for way in onward.values() if way}  # A chain that joins one of these cannot loop.
+        for path, first in (like or {}).items():
+            way = None if path in passed else onward.get(path)
+            if way and first and first.likely and first.include.target in passed:
+                onward[path] = way[0], first.include.target
+
+        def following(path: str) -> list[str]:
+            way = onward[path]
+            return [way[1]] if way else []
+
+        used = walk([start for start in starts if start in onward], following)
+        return Routes({path: self._step(path, onward[path]) for path in used})
+
+    def _step(self, path: str, way: tuple[Graph, str] | None) -> Step | None:
+        if way is None:
+            return None
+        graph, target = way
+        if (path, target) not in self._steps:
+            self._steps[path, target] = step(graph, path, target)
+        return self._steps[path, target]
+
+    def _readings(self) -> Iterator[tuple[Graph, Callable[[str], Iterable[str]]]]:
+        """Yields each graph with its likely includers, and then with its possible ones."""
+        for graph, found in self._rebuilt.walks:
+            likely = graph.reach(self._rebuilt.scanned, Reading.LIKELY).includers
+            yield graph, partial(_in_order, likely.get)
+            yield graph, partial(_in_order, found.includers)
+
+
+def _in_order(includers: Callable[[str], Iterable[str] | None], path: str) -> list[str]:
+    return sorted(includers(path) or ())
 
 
 def _bare_name(path: str) -> str:

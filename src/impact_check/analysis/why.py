@@ -5,6 +5,7 @@ from itertools import islice, pairwise
 
 from pyroaring import BitMap
 
+from impact_check.analysis.examples import example_of
 from impact_check.analysis.routes import step
 from impact_check.analysis.spread import brought_by
 from impact_check.model.exploration import Includer, Step, Why
@@ -25,7 +26,8 @@ def why_read(graph: Graph, header: str, top: int) -> Why:
     if len(ranked) < min(top, len(includers)):
         ranked += [row for row in _ranked({path: found.units(path) for path in includers}) if row[0] not in likely]
     rows = [Includer(step(graph, path, header), len(some), len(only)) for path, some, only in ranked[:top]]
-    example = next((graph.numbering.units[(only or some).min()] for _, some, only in ranked if some), None)
+    names = graph.numbering.units
+    example = next((names[example_of(only or some, names.__getitem__)] for _, some, only in ranked if some), None)
     return Why(
         header=header,
         units=len(units),

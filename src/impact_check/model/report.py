@@ -37,6 +37,11 @@ class Finding(Struct, frozen=True, kw_only=True):
         return self.waiver is not None
 
     @property
+    def is_brief(self) -> bool:
+        """Whether a line or two is enough. The includes behind a wide rebuild are seldom the author's to mend."""
+        return self.rule == "rebuild" and (self.level == "warn" or self.waived)
+
+    @property
     def message(self) -> str:
         return f"{self.summary}: {self.detail}" if self.detail else self.summary
 
@@ -86,6 +91,8 @@ class Report(Struct, frozen=True, kw_only=True):
     hints: list[str] = []  # such as a budget that could be tighter
     policy: str | None  # the file's name
     waive_by: list[WaiverKind]
+    has_growth: bool = True  # False where files are only supposed to change, so that there is no new text to measure
+    limits_bytes: bool = False  # whether the policy has a growth limit in bytes
 
     @property
     def verdict(self) -> Verdict:

@@ -6,6 +6,7 @@ from msgspec import structs
 
 from impact_check.model.graph import Chain, Hop
 from impact_check.model.impact import Blame
+from impact_check.model.ledger import remainder
 from impact_check.model.report import Finding, Report
 
 SCHEMA = 1
@@ -31,6 +32,7 @@ def as_data(report: Report) -> dict[str, object]:
             "recorded": rebuild.recorded and structs.asdict(rebuild.recorded),
         },
         "growth": {
+            "measured": report.has_growth,
             "seconds": round(growth.seconds, 6),
             "percent": round(growth.percent, 6),
             "local_seconds": round(growth.local_seconds, 6),
@@ -42,6 +44,7 @@ def as_data(report: Report) -> dict[str, object]:
             "removed": list(map(_priced, growth.removed)),
             "unpriced": growth.unpriced,
             "text": [structs.asdict(file) for file in growth.text],
+            "remainder_seconds": round(remainder(growth), 6),
         },
         "changes": [
             {key: value for key, value in structs.asdict(change).items() if value is not None}

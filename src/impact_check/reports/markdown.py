@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from impact_check.model import words
 from impact_check.model.graph import Chain
+from impact_check.model.ledger import Row
 from impact_check.model.report import Finding, Report
 from impact_check.reports import phrases, spread
 from impact_check.reports.markup import code, prose
@@ -44,7 +45,10 @@ def _opening(report: Report, enforced: bool) -> Iterator[str]:
 def _numbers(report: Report) -> str:
     if not report.changes:
         return f"No change to judge in {code(report.range)}."
-    return f"- **Rebuild:** {prose(phrases.rebuild(report))}\n- **Growth:** {prose(phrases.growth(report))}"
+    rebuild = f"- **Rebuild:** {prose(phrases.rebuild(report))}"
+    if certainty := phrases.certainty(report):
+        rebuild += f". {prose(certainty)}"
+    return f"{rebuild}\n- **Growth:** {prose(phrases.growth(report))}" if report.has_growth else rebuild
 
 
 def _body(report: Report, rows: int, labels: bool) -> Iterator[str]:
@@ -57,7 +61,9 @@ def _body(report: Report, rows: int, labels: bool) -> Iterator[str]:
         yield " ".join([*(f"{fix}." for fix in fixes[:-1]), prose(phrases.way_out(report, fixes[-1], labels=labels))])
     yield _bullets(list(_notes(report)), rows)
     yield from _tables(report, rows)
-    yield spread.mermaid(report)
+    if picture := spread.mermaid(report):
+        is_brief = all(finding.is_brief for finding in report.findings)
+        yield f"<details><summary>How it spreads</summary>\n\n{picture}\n\n</details>" if is_brief else picture
     yield f"<sub>impact-check, {code(report.range)}</sub>"
 
 
@@ -67,9 +73,11 @@ def _rule(report: Report, findings: list[Finding], rows: int) -> Iterator[str]:
     yield f"**{state.upper()}** {prose(first.summary)} ({code(f'{report.policy}:{first.policy_line}')})"
     if first.waiver:
         yield f"> Reason: {prose(first.waiver)}"
+    elif command := phrases.why_command(report, first):
+        yield f"To see why, run {code(command)}."
     causes = [(phrases.place(finding), finding.detail) for finding in findings if finding.detail]
     yield _bullets([f"{code(place)}: {prose(part)}" for place, part in (*causes, *phrases.carriers(first))], rows)
-    if chains := [_chain(finding.chain, rows) for finding in findings if len(finding.chain) > bool(finding.detail)]:
+    if chains := [_chain(finding.chain, rows) for finding in findings if phrases.example(finding)]:
         yield f"<details><summary>Include chains</summary>\n\n{_bullets(chains, rows)}\n\n</details>"
 
 
@@ -90,6 +98,8 @@ def _notes(report: Report) -> Iterator[str]:
 
 
 def _tables(report: Report, rows: int) -> Iterator[str]:
+    causes = [f"{_cause(row)} | {prose(row.figure)}" for row in phrases.causes(report, rows)]
+    yield _table(["Cause of the growth", "Parsing"], causes, len(causes))
     files = [
         f"{code(change.path)}{f' ({change.status})' * (change.status != 'modified')} | {change.units:,}"
         for change in sorted(report.changes, key=lambda change: -change.units)
@@ -97,11 +107,16 @@ def _tables(report: Report, rows: int) -> Iterator[str]:
     ]
     yield _table(["Changed file", "Units"], files, rows)
     components = [
-        f"{prose(part.name)} | {part.rebuild:,} of {part.units_total:,} | {words.signed_duration(part.growth_seconds)}"
+        f"{prose(part.name)} | {part.rebuild:,} of {part.units_total:,}"
+        + (f" | {words.signed_duration(part.growth_seconds)}" if report.has_growth else "")
         for part in sorted(report.components, key=lambda part: -part.rebuild)
         if part.rebuild
     ]
-    yield _table(["Component", "Units", "Growth"], components, rows)
+    yield _table(["Component", "Units", "Growth"] if report.has_growth else ["Component", "Units"], components, rows)
+
+
+def _cause(row: Row) -> str:
+    return " ".join([*(code(text) for text in (row.place, row.text) if text), prose(row.note)])
 
 
 def _table(headings: list[str], lines: list[str], rows: int) -> str:

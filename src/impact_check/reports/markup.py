@@ -9,7 +9,7 @@ _FIT_FOR_BACKTICKS = re.compile(r'(?!.*::)[\w ./+*#":,()=-]+(?: <[\w./+-]+>)?')
 _SPECIAL = re.compile(r"[^\w ./,+=()-]|_|(?<=www)\.")
 # An include directive, a trailer to fill in or a word, and the punctuation around it.
 _TOKEN = re.compile(r"""([("]*)(#\s*\w+\s*(?:"[^"]*"|<[^>]*>)|[\w-]+: <reason>|\S+?)([)",;:.]*)(?=\s|$)""")
-_PLAIN_WORD = re.compile(r"\+?[^\W_]+(?:[-'][^\W_]+|[.,]\d+)*%?")
+_PLAIN_WORD = re.compile(r"[+-]?[^\W_]+(?:[-'][^\W_]+|[.,]\d+)*%?")
 
 
 def clipped(text: str) -> str:

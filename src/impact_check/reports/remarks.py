@@ -12,8 +12,8 @@ def sentences(finding: Finding, report: Report, *, labels: bool = True) -> Itera
     yield finding.message
     for place, share in phrases.carriers(finding):
         yield f"{place}: {share}"
-    if len(finding.chain) > 1:
-        yield f"For example: {phrases.chain(finding.chain)}"
+    if hops := phrases.example(finding):
+        yield f"For example: {phrases.chain(hops)}"
     if finding.waived:
         yield f"Waived: {finding.waiver}"
     else:

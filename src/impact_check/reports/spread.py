@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from impact_check.model import words
+from impact_check.model.ledger import figure
 from impact_check.model.report import Report
 from impact_check.reports.markup import clipped, mermaid_label
 
@@ -24,14 +25,17 @@ def _arrows(report: Report) -> Iterator[tuple[str, str, str]]:
     total = f"{len(report.rebuild.units):,} of {words.count(report.units_total, 'unit')}"
     carriers = {finding.path: finding.carriers for finding in report.findings if finding.carriers}
     widest = sorted((change for change in report.changes if change.units), key=lambda change: -change.units)[:_FILES]
+    savings = [line for line in report.growth.removed if line.seconds]
+    priced = sorted([*report.growth.includes, *savings], key=lambda line: -abs(line.seconds))
     for change in widest:
-        lines = [line for line in report.growth.includes if line.include.path == change.path]
+        lines = [line for line in priced if line.include.path == change.path]
         for line in lines[:_BRANCHES]:
-            yield change.path, words.size(line.bytes) if line.bytes else "new", line.include.target
+            label = figure(line.seconds) if line.seconds else "new"
+            yield change.path, f"removed, {label}" if line.seconds < 0 else label, line.include.target
         through = carriers.get(change.path, [])[:_BRANCHES]
-        for carrier in through:
+        for at, carrier in enumerate(through):
             place = f"line {carrier.include.line}" if carrier.include.line else "forced"
-            yield total, f"{carrier.units:,}", carrier.include.path
+            yield total, f"{carrier.units:,} more" if at else f"{carrier.units:,}", carrier.include.path
             yield carrier.include.path, place, change.path
         if rest := change.units - sum(carrier.units for carrier in through):
             yield total, f"{rest:,} more" if through else f"{rest:,}", change.path

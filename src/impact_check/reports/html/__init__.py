@@ -6,23 +6,29 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from impact_check.analysis.impact import ChangeImpact
+from impact_check.analysis.routes import Router
 from impact_check.model import words
 from impact_check.model.exploration import Hotspots
 from impact_check.model.history import History
+from impact_check.model.ledger import ledger
 from impact_check.model.report import Report
 from impact_check.reports import history as history_phrases
 from impact_check.reports import hotspots, phrases
-from impact_check.reports.html.chains import Chains
 from impact_check.reports.html.curves import curve_data
 from impact_check.reports.html.diagram import draw
 from impact_check.reports.html.units import unit_data
 
+_CAUSES = 5  # of the growth; the rest share a row
+
 
 def render(report: Report, impact: ChangeImpact) -> str:
-    chains = Chains(impact)
-    diagram = draw(report, impact, chains)
-    data = unit_data(impact, chains, diagram.boxes if diagram else [])
-    return _page("report.html", report=report, diagram=diagram, data=data, phrases=phrases)
+    router = Router(impact.rebuild)
+    routes = router.routes(report.rebuild.units, [path for change in impact.changes for path in change.paths])
+    diagram = draw(report, impact, router, routes.steps)
+    data = unit_data(impact, routes, diagram.boxes if diagram else [])
+    return _page(
+        "report.html", report=report, causes=ledger(report.growth, _CAUSES), diagram=diagram, data=data, phrases=phrases
+    )
 
 
 def render_hotspots(found: Hotspots) -> str:

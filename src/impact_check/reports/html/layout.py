@@ -9,8 +9,8 @@ import networkx as nx
 from msgspec import Struct, structs
 from pyroaring import FrozenBitMap
 
+from impact_check.analysis.routes import Steps
 from impact_check.model.graph import Hop
-from impact_check.reports.html.chains import Steps
 
 _HEIGHT, _ROW_GAP, _COLUMN_GAP, _MARGIN, _PADDING = 40, 8, 56, 12, 12
 _LABEL_LETTER, _NOTE_LETTER, _LETTERS = 7.3, 6.2, 34

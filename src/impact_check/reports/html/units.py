@@ -9,10 +9,10 @@ import squarify  # type: ignore[import-untyped]
 from pyroaring import BitMap, FrozenBitMap
 
 from impact_check.analysis.impact import ChangeImpact
+from impact_check.analysis.routes import Routes, Steps
 from impact_check.model.exploration import Step
 from impact_check.model.paths import folder_of
 from impact_check.model.words import printable
-from impact_check.reports.html.chains import Chains, Steps, on_chains
 from impact_check.reports.html.layout import Box
 from impact_check.reports.why import marks
 
@@ -22,11 +22,11 @@ _Key = TypeVar("_Key")
 _EncodedSteps = dict[int, tuple[int, int | None, int] | None]  # file: its target, line and wording
 
 
-def unit_data(impact: ChangeImpact, chains: Chains, boxes: Sequence[Box]) -> dict[str, object]:
+def unit_data(impact: ChangeImpact, routes: Routes, boxes: Sequence[Box]) -> dict[str, object]:
     """Returns the units, their states and chains, the treemap, and what choosing each box lists."""
     files = _Numbering[str](impact.units)
     wordings = _Numbering[tuple[str, str]]()  # Thousands of files hold the same line, so each is stored once.
-    usual = chains.usual.steps
+    usual = routes.steps
 
     def encoded(steps: Steps) -> _EncodedSteps:
         return {files[path]: encoded_step(step) if step else None for path, step in steps.items()}
@@ -36,18 +36,16 @@ def unit_data(impact: ChangeImpact, chains: Chains, boxes: Sequence[Box]) -> dic
         return files[hop.target], hop.line, wordings[printable(hop.text), "; ".join(marks(step))]
 
     def choice(box: Box) -> dict[str, object]:
-        steps = on_chains(box.steps, (impact.units[number] for number in box.units))
-        detours = {path: step for path, step in steps.items() if path not in usual or usual[path] != step}
-        wording = f"{box.label} of {box.path}" if box.kind == "rest" else f"through {box.path}"
+        detours = {path: step for path, step in box.steps.items() if path not in usual or usual[path] != step}
         return {
             "path": printable(box.path),
-            "filter": printable(wording),
+            "filter": printable(_filter(box)),
             "units": _bits(box.units),
             "detours": encoded(detours),
         }
 
     data = {
-        "states": _states(impact, chains),
+        "states": _states(impact, routes),
         "steps": encoded(usual),
         "causes": {number: files[path] for number, path in _unchained(impact, usual).items()},
         "boxes": [choice(box) for box in boxes],
@@ -66,13 +64,22 @@ class _Numbering(dict[_Key, int]):
         return self.setdefault(key, len(self))
 
 
-def _states(impact: ChangeImpact, chains: Chains) -> list[int]:
+def _filter(box: Box) -> str:
+    """Returns the words for the table's filter while the box is chosen."""
+    if box.kind == "rest":
+        return f"{box.label} of {box.path}"
+    verb = {"added": "gaining", "removed": "losing"}.get(box.kind.split()[0], "through")
+    return f"{verb} {box.path}"
+
+
+def _states(impact: ChangeImpact, routes: Routes) -> list[int]:
+    unlikely = routes.unlikely()
     states = [UNTOUCHED] * len(impact.units)
     for number in impact.rebuilt(impact.changes):
         if number in impact.rebuild.certain:
             states[number] = CERTAIN
         else:
-            states[number] = POSSIBLE if impact.units[number] in chains.usual.unlikely else LIKELY
+            states[number] = POSSIBLE if impact.units[number] in unlikely else LIKELY
     return states
 
 

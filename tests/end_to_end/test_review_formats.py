@@ -151,7 +151,8 @@ def test_sarif_and_gitlab_grade_a_finding(project, files, message, sarif_level, 
     project.commit(files, message)
     [run] = json.loads(output(project, "sarif", "HEAD~1"))["runs"]
     [result], [issue] = run["results"], json.loads(output(project, "gitlab", "HEAD~1"))
-    assert (result["level"], issue["severity"]) == (sarif_level, severity)
+    assert result["level"] == sarif_level
+    assert issue["severity"] == severity
     assert bool(result["suppressions"]) == (message == WAIVED)
     assert result["ruleId"] in [rule["id"] for rule in run["tool"]["driver"]["rules"]]
     location = result["locations"][0]["physicalLocation"]
@@ -207,7 +208,7 @@ def test_names_and_reasons_stay_text(repo, text):
     assert not re.search(r"(?<!\\)\[|(?<!{){0", result["message"]["text"])
 
     page = Page(out["markdown"])
-    assert page.cells[2:4] == [name.replace("\n", "\\n"), "1"]
+    assert page.cells[page.cells.index("Units") + 1] == name.replace("\n", "\\n")
     assert page.tags.isdisjoint({"a", "img", "em", "s"})
     assert not re.search(r"[@|`*]|www", page.prose)
     [picture] = [code for code in page.code if code.startswith("flowchart")]

@@ -21,7 +21,7 @@ PROJECT = {
     POLICY: "growth: {fail: 1%}\n",
     "include/core.h": '#include "old.h"\n',
     "include/old.h": "",
-    "include/heavy.h": "//" + "x" * 5000 + "\n",
+    "include/heavy.h": "int f();\n" * 5000,
     "include/net.h": '#ifdef NET\n#include "core.h"\n#endif\n',
     **{f"src/net/socket{n}.c": "\n#include <net.h>\n" for n in range(30)},
     "src/disk/file.c": "#include <core.h>\n",
@@ -91,7 +91,8 @@ def listed(page):
 def test_verdict_and_both_numbers(page):
     expect(page.locator("#verdict")).to_have_text("FAIL")
     expect(page.locator("#rebuild .big")).to_have_text("31 units 94% of 33")
-    expect(page.locator("#growth .big")).to_contain_text("+155.2 kB")
+    expect(page.locator("#growth .big")).to_have_text(re.compile(r"\+[\d.]+% about .* more parsing in every build"))
+    expect(page.locator("#growth")).to_contain_text("31 units gain include/heavy.h")
     expect(page.locator(".finding")).to_contain_text("include/core.h:1")
 
 
@@ -162,7 +163,7 @@ def test_names_that_hold_html_stay_text(repo, show):
     folder, header = "<img src=x onerror=console.log(1)>\n\udcff", "<b>'&amp;{{7}}.h"
     unit = f'{folder}/<!--<script>"</script><i>.c'
     repo.commit({POLICY: "rebuild: {fail: 0}\n", header: "int a;", unit: f'#include "{header}"\n'})
-    repo.write({header: "int ab;"})
+    repo.write({header: "int ab;" * 5000})
     shown = unit.replace("\n\udcff", "\\n\\udcff")
     page = show()
     page.click("#folders button")
@@ -201,7 +202,7 @@ def test_every_rebuilt_unit_has_its_reason(repo, show, change, ending):
 def test_units_with_no_likely_chain_are_set_apart(repo, show):
     repo.commit({f"{arch}/{name}": text for arch in "ab" for name, text in ARCHITECTURE.items()})
     page = show("--files", "b/include/port.h")
-    expect(page.locator("#sureness")).to_contain_text("1 likely: an #if, a macro or the best guess")
+    expect(page.locator("#sureness")).to_contain_text("1 likely: an #if, a macro or the likeliest meaning")
     expect(page.locator("#sureness")).to_contain_text("1 possible: only if an ambiguous name")
     expect(page.locator("tr.unit .mark")).to_have_text(["likely", "possible"])
     expect(page.locator("#pointed")).to_have_text("2 of 2 units rebuilt, 1 of them only possibly")
@@ -209,10 +210,11 @@ def test_units_with_no_likely_chain_are_set_apart(repo, show):
     expect(page.locator(".node.unit")).to_have_attribute("data-path", "b/main.c")
 
 
-def tangle(repo):
+def tangle(repo, cycle):
     """Commits 40 units that read 12 headers by several ways each, and returns what each unit reads."""
     includes = {f"h{n}.h": {f"h{(n * k + 1) % n}.h" for k in (1, 2) if n} | {f"h{n // 2}.h"} for n in range(12)}
-    includes["h2.h"].add("h5.h")  # a cycle
+    if cycle:
+        includes["h2.h"].add("h5.h")
     includes |= {f"d{n % 3}/u{n}.c": {f"h{n % 12}.h", f"h{n * 5 % 7}.h"} for n in range(40)}
     text = {path: "".join(f"#include <{name}>\n" for name in sorted(names)) for path, names in includes.items()}
     repo.commit(text | {POLICY: "rebuild: {warn: 1}\n"})
@@ -223,8 +225,9 @@ def tangle(repo):
 @pytest.mark.parametrize(
     "edited", [["h0.h"], ["h3.h", "h5.h", "d0/u3.c"], [f"h{n}.h" for n in range(12)]], ids=["one", "three", "all"]
 )
-def test_every_box_lists_the_units_that_it_counts(repo, show, edited):
-    text, reads = tangle(repo)
+@pytest.mark.parametrize("cycle", [False, True], ids=["no cycle", "cycle"])
+def test_every_box_lists_the_units_that_it_counts(repo, show, edited, cycle):
+    text, reads = tangle(repo, cycle)
     repo.write({path: text[path] + "int more;\n" for path in edited})
     page = show()
     page.fill("#search", "a search that is left over")
@@ -236,7 +239,35 @@ def test_every_box_lists_the_units_that_it_counts(repo, show, edited):
         units = listed(page)
         readers = [unit for unit in reads if path in reads[unit]]
         assert len(units) == int(counted[1]), path
-        assert set(units) <= set(readers) if counted[2] else set(units) == set(readers), path
+        assert set(units) <= set(readers), path
+        # An includer does not bring the units that get to it only round a cycle.
+        if "changed" in box.get_attribute("class") or not (counted[2] or cycle):
+            assert set(units) == set(readers), path
+
+
+def test_the_box_of_an_added_or_removed_include_lists_the_units_that_gain_or_lose_it(repo, show):
+    files = {"core.h": '#include "old.h"\n', "old.h": "int old;\n" * 900, "plain.c": '#include "core.h"\n'}
+    repo.commit(files | {f"has_{name}.c": f'#include "core.h"\n#include "{name}.h"\n' for name in ("old", "new")})
+    repo.commit({"new.h": "int young;\n" * 300})
+    repo.write({"core.h": '#include "new.h"\n'})
+    page = show()
+    for header, figure, units in [("new.h", "+", ["has_old.c", "plain.c"]), ("old.h", "-", ["has_new.c", "plain.c"])]:
+        box = page.locator(f'.node[data-path="{header}"]')
+        expect(box.locator(".note")).to_have_text(re.compile(rf"\{figure}.* in 2 units"))
+        box.click()
+        assert listed(page) == units
+    expect(page.locator("#growth .rows li").first).to_contain_text('#include "old.h" gone from 2 units')
+
+
+def test_a_finding_explains_a_figure_that_is_below_the_graphs(repo, show):
+    reads = {"a": ["x"], "b": ["x"], "c": ["x"], "d": ["x", "y"], "e": ["y"], "f": ["y"]}
+    units = {f"{unit}.c": "".join(f'#include "{name}.h"\n' for name in names) for unit, names in reads.items()}
+    headers = {"core.h": "", "x.h": '#include "core.h"\n', "y.h": '#include "core.h"\n'}
+    repo.commit(units | headers | {POLICY: "rebuild: {fail: 1}\n"})
+    page = show("--files", "core.h")
+    expect(page.locator('.node[data-path="y.h"]')).to_contain_text("brings 3 units")
+    expect(page.locator(".finding")).to_contain_text("brings 3 units, of which 2 add to those above")
+    expect(page.locator("#growth")).to_contain_text("Not measured")
 
 
 def test_chains_pass_through_the_chosen_box(repo, show):
@@ -334,4 +365,5 @@ def test_equal_input_gives_equal_bytes(repo):
     repo.write({f"h{n}.h": tangle[f"h{n}.h"] + f'#include "h{8 - n}.h"\n' for n in (1, 2, 3)})
     for command in ("check", "hotspots"):
         pages = {repo.spawn(command, "--format", "html", env={"PYTHONHASHSEED": seed}).out for seed in "123"}
-        assert len(pages) == 1 and "</html>" in pages.pop()
+        assert len(pages) == 1
+        assert "</html>" in pages.pop()

@@ -76,4 +76,6 @@ def test_svg_without_graphviz_names_the_way_out(repo, tmp_path):
     repo.commit(PROJECT)
     os.symlink(shutil.which("git"), tmp_path / "git")
     result = repo.spawn("graph", "main.c", "--format", "svg", env={"PATH": str(tmp_path)})
-    assert result.code == 2 and "Graphviz" in result.err and "--format dot" in result.err
+    assert result.code == 2
+    assert "Graphviz" in result.err
+    assert "--format dot" in result.err

@@ -17,6 +17,7 @@ def test_boxes_fit_and_never_overlap(edges):
     diagram = place(boxes, {edge: Link(*edge, 1, "", "kept", 0) for edge in edges})
     assert len(diagram.curves) == len({(a, b) for a, b in edges if a != b})
     for box in diagram.boxes:
-        assert 0 <= box.x <= diagram.width - box.width and 0 <= box.y <= diagram.height - box.height
+        assert 0 <= box.x <= diagram.width - box.width
+        assert 0 <= box.y <= diagram.height - box.height
     for a, b in combinations(diagram.boxes, 2):
         assert a.x + a.width <= b.x or b.x + b.width <= a.x or abs(a.y - b.y) >= a.height

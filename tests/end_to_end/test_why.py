@@ -54,8 +54,10 @@ def test_includers_are_ranked_and_the_count_is_the_rebuilds(repo):
 
 def test_no_chain_is_an_answer(repo):
     repo.commit(PROJECT | {"unused.h": ""})
-    assert repo.run("why", "core.h", "e.cpp")[:2] == (0, "src/e.cpp does not read include/core.h.\n")
-    assert repo.run("why", "unused.h")[:2] == (0, "No unit reads unused.h.\n")
+    result = repo.run("why", "core.h", "e.cpp")
+    assert result.code == 0
+    assert result.out == "src/e.cpp does not read include/core.h.\n"
+    assert repo.run("why", "unused.h").out == "No unit reads unused.h.\n"
 
 
 def test_no_chain_comes_with_the_includes_that_could_not_be_followed(repo):
@@ -96,7 +98,8 @@ def test_a_likely_chain_beats_a_shorter_ambiguous_one(repo):
 def test_a_name_that_is_not_one_file_gets_the_candidates(repo, name, told):
     repo.commit(PROJECT | {"a/util.h": "", "b/util.h": ""})
     result = repo.run("why", name)
-    assert result.code == 2 and told in result.err
+    assert result.code == 2
+    assert told in result.err
 
 
 def test_paths_are_taken_from_the_current_folder_first(repo):
@@ -113,4 +116,12 @@ def test_a_linked_header_has_the_line_that_names_the_link(repo):
 @posix_only
 def test_names_cannot_drive_the_terminal(repo):
     repo.commit({"a.h": "", "\x1b[2J\n.c": '#include "a.h"\n'})
-    assert "\\x1b[2J\\n.c:1" in (text := repo.run("why", "a.h").out) and "\x1b" not in text
+    text = repo.run("why", "a.h").out
+    assert "\\x1b[2J\\n.c:1" in text
+    assert "\x1b" not in text
+
+
+def test_the_example_starts_at_an_ordinary_source(repo):
+    units = dict.fromkeys(["a_test.c", "bench/b.c", "main.c"], '#include "via.h"\n')
+    repo.commit(units | {"via.h": '#include "core.h"\n', "core.h": ""})
+    assert why(repo, "core.h")["chains"][0][0]["path"] == "main.c"

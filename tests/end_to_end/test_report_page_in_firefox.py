@@ -1,4 +1,4 @@
-"""The report in headless Firefox. test_html.py tests the page in depth, in Chromium."""
+"""The report in headless Firefox. test_report_page.py tests the page in depth, in Chromium."""
 
 import json
 import shutil

@@ -47,7 +47,7 @@ def test_a_broken_installation_is_no_verdict(repo, tmp_path):
 def odd(repo):
     repo.commit({"h.h": "int h;\n", "##[error]z.h": '#include "h.h"\n'})
     repo.commit(dict.fromkeys(NAMES, '#include "##[error]z.h"\n'))
-    repo.commit({"h.h": "long h;\n"})
+    repo.commit({"h.h": "long h;\n"}, "##[error]in a subject")
     return repo
 
 
@@ -55,11 +55,17 @@ def odd(repo):
 @pytest.mark.parametrize(
     "line",
     [
-        *(f"HEAD~2 --format {format}" for format in ("text", "json", "markdown", "sarif", "gitlab")),
-        *(f"{command} --format {format}" for command in ("why h.h", "hotspots") for format in ("text", "json")),
+        *(f"HEAD~2 --format {format}" for format in ("text", "json", "markdown", "sarif", "gitlab", "html")),
+        *(
+            f"{command} --format {format}"
+            for command in ("why h.h", "hotspots", "history")
+            for format in ("text", "json")
+        ),
         *(f"graph h.h --reverse --format {format}" for format in ("dot", "mermaid")),
         pytest.param("graph h.h --reverse --format svg", marks=needs("dot")),
         "affected HEAD~1",
+        "budget ##[error]z.h",
+        "init --dry-run",
     ],
 )
 def test_no_command_prints_a_name_as_a_log_command(odd, monkeypatch, line):

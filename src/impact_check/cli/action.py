@@ -59,7 +59,7 @@ def _comment(inputs: runner.Inputs, token: str, text: str, *, create: bool) -> N
 
 
 def _log(text: str) -> None:
-    terminal.write(text, Namespace(output=None))
+    terminal.write(text, Namespace(output=None, format="github"))
 
 
 if __name__ == "__main__":

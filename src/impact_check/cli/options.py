@@ -127,6 +127,7 @@ def format_from(parser: ArgumentParser, options: Namespace, **instead: str) -> s
     chosen: str = options.format or instead.get(suggested, suggested)
     if chosen not in formats:
         parser.error(f"this command cannot write {chosen}. Rename the output, or add --format: {', '.join(formats)}")
+    options.format = chosen  # `terminal.write` escapes by it.
     return chosen
 
 

@@ -1,6 +1,7 @@
 """Results go to standard output; progress and warnings to standard error."""
 
 import os
+import re
 import sys
 import time
 from argparse import Namespace
@@ -14,15 +15,24 @@ from impact_check.reports import logs
 
 _PATIENCE = 0.4  # seconds before a bar appears
 _REDRAW = 0.1
+_kept: list[object] = []
+
+
+def _inert_markup(page: str) -> str:
+    """Returns the same page without `##[`. A script reads no entities, and holds names only as JSON."""
+    parts = re.split(r"(?s)(<script\b.*?</script>)", page)
+    return "".join(logs.inert_json(part) if at % 2 else part.replace("##[", "##&#91;") for at, part in enumerate(parts))
+
+
 # What keeps a name from being a command to a CI log. The other formats escape names themselves, or must be exact.
 _INERT: dict[str, Callable[[str], str]] = {
     "text": logs.inert,
     "dot": logs.inert,
     "json": logs.inert_json,
     "compile-commands": logs.inert_json,
-    "svg": lambda text: text.replace("##[", "##&#91;"),
+    "svg": _inert_markup,
+    "html": _inert_markup,
 }
-_kept: list[object] = []
 
 
 def style(options: Namespace) -> tuple[int | None, bool]:
@@ -42,7 +52,7 @@ def write(text: str, options: Namespace) -> None:
     if options.output:
         save(text, os.path.join(options.directory, options.output))
         return
-    if defuse := _INERT.get(getattr(options, "format", "")):
+    if defuse := _INERT.get(getattr(options, "format", "text")):
         text = defuse(text)
     try:
         with suppress(BrokenPipeError):

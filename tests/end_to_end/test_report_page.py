@@ -160,7 +160,7 @@ def test_dark_and_phone(page):
 
 @linux_only
 def test_names_that_hold_html_stay_text(repo, show):
-    folder, header = "<img src=x onerror=console.log(1)>\n\udcff", "<b>'&amp;{{7}}.h"
+    folder, header = "<img src=x onerror=console.log(1)>\n\udcff", "'<b>&amp;{{7}}.h"
     unit = f'{folder}/<!--<script>"</script><i>.c'
     repo.commit({POLICY: "rebuild: {fail: 0}\n", header: "int a;", unit: f'#include "{header}"\n'})
     repo.write({header: "int ab;" * 5000})

@@ -207,3 +207,14 @@ def test_a_class_that_is_reached_through_another_header_is_needed():
     files = {"van.h": "class Engine;\nEngine* get();", "engine.h": ENGINE}
     car = '#include "van.h"\n#include "engine.h"\ninline void go() { get()->start(); }'
     assert planned(files | {"car.h": car}).obstacle == "car.h seems to use Engine::start"
+
+
+def test_a_library_in_the_tree_is_never_declared_ahead_either():
+    files = {"third_party/engine.h": ENGINE, "car.h": CAR.replace("engine.h", "third_party/engine.h")}
+    assert planned(files, "car.h", "third_party/engine.h").obstacle
+
+
+def test_of_a_well_known_library_only_the_fitting_header_moves():
+    engine = "#include <boost/cast.hpp>\n#include <boost/asio.hpp>\n"
+    car = '#include <boost/any.hpp>\n#include "engine.h"\nauto a = boost::numeric_cast<int>(1);'
+    assert planned({"engine.h": engine, "car.h": car}).added() == {"car.h": ["<boost/cast.hpp>"]}

@@ -47,6 +47,7 @@ def declaration(name, text):
         ("using Motor = Engine;", How.USES),
         ("#if Engine > 1\n#endif\n", How.TESTS),
         ("#define START(x) x.start(Engine)\n", How.EXPANDS),
+        ("#define PART(x) x##gine part;\nPART(En)\n", How.EXPANDS),
         ("int Engine(void) { return 1; }", How.DEFINES),
         ("class Car { @ ) Engine ( };", How.CALLS),
     ],

@@ -13,14 +13,14 @@ from operator import mul
 from pyroaring import BitMap
 
 from impact_check.model.graph import Graph, Reach, Reading
+from impact_check.model.walk import components
 
 Losses = dict[str, BitMap]  # file: the compilations that no longer read it
+_FEW = 200  # includes in a cycle. Pricing this many takes less time than loading networkx.
 
 
 class Savings:
     def __init__(self, graph: Graph, reach: Reach) -> None:
-        import networkx
-
         self._graph, self._reach, readers = graph, reach, reach.readers
         self._weights = dict(zip(readers, graph.weights(list(map(graph.files.holder, readers))), strict=True))
         self._flows = {path: _flows(reach, path) for path in readers}
@@ -30,23 +30,17 @@ class Savings:
                 self._includers[target].append(path)
         # Most edges start at a unit that nothing includes. They become one bitmap for each header.
         self._direct = {path: readers.otherwise(path) for path in readers}
-        self._from_units = [(unit, _flows(reach, unit)) for unit in reach.roots if unit not in readers]
-        for _, flows in self._from_units:
+        self._unit_flows = {unit: _flows(reach, unit) for unit in reach.roots if unit not in readers}
+        for flows in self._unit_flows.values():
             for target, flow in flows.items():
                 self._direct[target] |= flow
 
-        headers: networkx.DiGraph[str] = networkx.DiGraph({path: list(flows) for path, flows in self._flows.items()})
-        cycles = networkx.condensation(headers)
-        order = list(networkx.topological_sort(cycles))
-        self._cycles: list[set[str]] = [cycles.nodes[node]["members"] for node in order]
+        # Each file is in one cycle, if only with itself. Includers come before what they include.
+        self._cycles = [set(members) for members in components(self._flows, self._flows.__getitem__)][::-1]
         self._rank = {path: rank for rank, members in enumerate(self._cycles) for path in members}
-        self._redundant: set[tuple[str, str]] = set()
-        for members in filter(lambda members: len(members) > 1, self._cycles):
-            # A cycle can only break at an include that dominates the way from one of its files, or back to it.
-            cycle, start = headers.subgraph(members).copy(), min(members)
-            if all(self._flows[a][b] == readers[a] for a, b in cycle.edges):
-                down, up = (networkx.immediate_dominators(way, start) for way in (cycle, cycle.reverse()))
-                self._redundant.update((a, b) for a, b in cycle.edges if down.get(b) != a and up.get(a) != b)
+        self._redundant = {edge for members in self._cycles if len(members) > 2 for edge in self._spare_in(members)}
+        self._ranks_below, self._ranks_surely_below = self._reached(sure=False), self._reached(sure=True)
+        self._own = [sum(map(self._weights.__getitem__, members)) for members in self._cycles]
 
     def largest_first(self, is_editable: Callable[[str], bool]) -> Iterator[tuple[str, str, Losses]]:
         """Every include in an editable file whose removal saves something, as includer, target and losses."""
@@ -55,21 +49,27 @@ class Savings:
         headers = ((path, self._flows[path]) for members in self._cycles for path in sorted(members))
         edges = [
             (path, target, len(flow))
-            for path, flows in (*self._from_units, *headers)
+            for path, flows in (*self._unit_flows.items(), *headers)
             if is_editable(path)
             for target, flow in flows.items()
             if path != target and (path, target) not in self._redundant
         ]
         queue = [(-below[self._rank[target]] * count, True, number) for number, (_, target, count) in enumerate(edges)]
         heapq.heapify(queue)
+        narrowed: set[int] = set()
         # No line of a file with one includer saves more than that includer's line. This settles long chains.
         ceilings: dict[str, int] = {}
         priced: dict[int, Losses] = {}
         while queue and queue[0][0]:
             negated, is_bound, number = heapq.heappop(queue)
-            path, target, _ = edges[number]
+            path, target, count = edges[number]
             if not is_bound:
                 yield path, target, priced.pop(number)
+                continue
+            if number not in narrowed:
+                narrowed.add(number)
+                only_here = self._ranks_below[self._rank[target]] - self._kept(path, [target])
+                heapq.heappush(queue, (-sum(map(self._own.__getitem__, only_here)) * count, True, number))
                 continue
             is_bound = ceilings.get(path, -negated) < -negated
             if not is_bound:
@@ -90,7 +90,7 @@ class Savings:
         """
         lost: Losses = {}
         at_risk = {self._rank[target]: self._reach.readers[includer] for target in targets}
-        queue = sorted(at_risk)
+        queue, kept = sorted(at_risk), self._kept(includer, targets)
         while queue:
             rank = heapq.heappop(queue)
             cycle, some = self._cycles[rank], at_risk.pop(rank)
@@ -103,7 +103,7 @@ class Savings:
                     for target in self._flows[path]:
                         if (lower := self._rank[target]) in at_risk:
                             at_risk[lower] = at_risk[lower] | losing
-                        elif lower != rank:
+                        elif lower != rank and lower not in kept:
                             at_risk[lower] = losing
                             heapq.heappush(queue, lower)
         return lost
@@ -156,19 +156,49 @@ class Savings:
                         waiting.add(target)
                         fed.append(target)
 
+    def _kept(self, includer: str, targets: Collection[str]) -> BitMap:
+        """The cycles that every reader of the includer gets from it by its other includes."""
+        flows, readers = self._flows.get(includer) or self._unit_flows[includer], len(self._reach.readers[includer])
+        others = {self._rank[other] for other, flow in flows.items() if other not in targets and len(flow) == readers}
+        others.discard(self._rank.get(includer, -1))
+        return BitMap.union(BitMap(), *(self._ranks_surely_below[rank] for rank in others))
+
+    def _spare_in(self, members: set[str]) -> Iterator[tuple[str, str]]:
+        """The includes in a cycle that do not hold it together: they dominate no way from one of its files, or back."""
+        inner = [(path, target) for path in members for target in self._flows[path] if target in members]
+        if len(inner) > _FEW and all(self._flows[a][b] == self._reach.readers[a] for a, b in inner):
+            import networkx
+
+            cycle, start = networkx.DiGraph(inner), min(members)
+            down, up = (networkx.immediate_dominators(way, start) for way in (cycle, cycle.reverse()))
+            yield from ((a, b) for a, b in inner if down.get(b) != a and up.get(a) != b)
+
+    def _reached(self, *, sure: bool) -> dict[int, BitMap]:
+        """For each cycle, those that it leads to. If `sure`, only those that each of its readers gets to."""
+        readers, reached = self._reach.readers, dict[int, BitMap]()
+        for rank, members in reversed(list(enumerate(self._cycles))):
+            flows = [
+                (target, len(flow) == len(readers[path]))
+                for path in members
+                for target, flow in self._flows[path].items()
+            ]
+            if sure and not all(is_whole for target, is_whole in flows if target in members):
+                reached[rank] = BitMap()  # What a reader gets depends on where it enters.
+                continue
+            lower = {self._rank[target] for target, is_whole in flows if is_whole or not sure} - {rank}
+            reached[rank] = BitMap.union(BitMap([rank]), *(reached[other] for other in lower))
+        return reached
+
     def _weight_below(self) -> Mapping[int, int]:
         """For each cycle, the weight of all that it reads."""
-        own = [sum(map(self._weights.__getitem__, members)) for members in self._cycles]
-        reached: dict[int, BitMap] = {}
         total: dict[int, int] = {}
-        for rank in reversed(range(len(own))):
+        for rank in reversed(range(len(self._cycles))):
             lower = {self._rank[target] for path in self._cycles[rank] for target in self._flows[path]} - {rank}
-            reached[rank] = rest = BitMap.union(BitMap([rank]), *(reached[other] for other in lower))
-            total[rank] = 0
+            total[rank], rest = 0, self._ranks_below[rank]
             if lower:  # Adding only what the heaviest lacks keeps a long chain from costing its square.
                 heaviest = max(lower, key=total.__getitem__)
-                total[rank], rest = total[heaviest], rest - reached[heaviest]
-            total[rank] += sum(map(own.__getitem__, rest))
+                total[rank], rest = total[heaviest], rest - self._ranks_below[heaviest]
+            total[rank] += sum(map(self._own.__getitem__, rest))
         return total
 
 

@@ -1,7 +1,7 @@
 """Works out which compilations read each file: `readers[target] |= readers[includer] & edge.holds_for`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from pyroaring import BitMap
 
@@ -10,6 +10,7 @@ from impact_check.graph.extras import Extra
 from impact_check.graph.index import files_by_line
 from impact_check.model.graph import Edge, Readers
 from impact_check.model.numbering import Numbering
+from impact_check.model.walk import components
 from impact_check.scan import facts
 
 Adjacency = Mapping[str, Sequence[Edge]]
@@ -83,7 +84,7 @@ def propagate(readers: Readers, changed: Iterable[str], adjacency: Adjacency) ->
                 readers[edge.target] = known | flow
                 dirty.add(edge.target)
 
-    for cycle in reversed(list(_components(adjacency, lambda node: [edge.target for edge in adjacency[node]]))):
+    for cycle in reversed(list(components(adjacency, lambda node: [edge.target for edge in adjacency[node]]))):
         if len(cycle) > 1 and not dirty.isdisjoint(cycle) and _is_for_all(set(cycle), adjacency):
             readers.update(dict.fromkeys(cycle, BitMap.union(*map(readers.__getitem__, cycle))))
             dirty.update(cycle)
@@ -108,39 +109,3 @@ def _of_units(paths: list[str], numbering: Numbering) -> BitMap:
 def _is_for_all(cycle: set[str], adjacency: Adjacency) -> bool:
     """Whether every edge inside the cycle holds for all compilations, so that its files have the same readers."""
     return all(edge.holds_for is None or edge.target not in cycle for node in cycle for edge in adjacency[node])
-
-
-def _components(nodes: Collection[str], onward: Callable[[str], list[str]]) -> Iterator[list[str]]:
-    """Tarjan's strongly connected components, each after all those that it leads to.
-
-    networkx has them too, but loading it and filling its graph would take longer than a whole check.
-    """
-    finished = len(nodes)
-    low: dict[str, int] = {}
-    waiting: list[str] = []
-    for first in nodes:
-        if first in low:
-            continue
-        low[first] = 0
-        waiting.append(first)
-        path = [(first, 0, iter(onward(first)))]
-        while path:
-            node, position, ahead = path[-1]
-            for other in ahead:
-                if other not in low:
-                    low[other] = len(waiting)
-                    path.append((other, len(waiting), iter(onward(other))))
-                    waiting.append(other)
-                    break
-                if low[other] < low[node]:
-                    low[node] = low[other]
-            else:
-                path.pop()
-                if low[node] == position:
-                    component = waiting[position:]
-                    del waiting[position:]
-                    for member in component:
-                        low[member] = finished
-                    yield component
-                elif low[node] < low[parent := path[-1][0]]:
-                    low[parent] = low[node]

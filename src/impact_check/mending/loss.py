@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal
 
 from msgspec import Struct
@@ -34,6 +34,7 @@ class Loss:
         self._parents = walk([cut.target], _nowhere if extent == "target" else self._lost_targets)
         # The target counts even if another way leads to it, since a file should include what it uses.
         self.files = self._parents.keys()
+        self._may_provide = cache(self._has_name)
 
     def targets(self, path: str) -> Sequence[str]:
         """Returns what a file includes after the cut."""
@@ -45,13 +46,22 @@ class Loss:
 
     def library_headers(self, use: Use, user: Outline) -> Iterator[list[str]]:
         """Yields each group of lost library headers, one of which the use needs."""
-        providers = libraries.providers(use, user) if self._has_standard_headers else []
+        providers = libraries.providers(use, user)
         is_kept = any(header in self.kept and header != self.cut.target for header in providers)
         if not is_kept and any(header in self.files for header in providers):
             yield providers
-        for header, names in self._families:
-            if not use.qualifier and names.fullmatch(use.name):
-                yield [header]
+        for names, headers in self._families.items():
+            if names.fullmatch(use.qualifier or use.name):
+                # Which header of a library has a name is not known. One that stays may, unless a lost one fits better.
+                is_last = not any(libraries.family_names(kept) is names for kept in self._kept_libraries)
+                for header in headers:
+                    if is_last or header == self.cut.target or libraries.is_named_after(header, use):
+                        yield [header]
+
+    def uses_in(self, outline: Outline) -> list[Use]:
+        """Returns those of a file's uses whose names something lost may provide."""
+        may_provide = self._may_provide
+        return [use for use in outline.uses if may_provide(use.name) or (use.qualifier and may_provide(use.qualifier))]
 
     def face(self, header: str) -> str:
         """Returns the header to include for a lost one: itself, or the nearest above it that is meant for that."""
@@ -73,12 +83,20 @@ class Loss:
         return walk([self.cut.target], onward)
 
     @cached_property
-    def _has_standard_headers(self) -> bool:
-        return not libraries.standard_headers().isdisjoint(self.files)
+    def _families(self) -> dict[re.Pattern[str], list[str]]:
+        families = defaultdict(list)
+        for path in filter(is_external, self.files):
+            if names := libraries.family_names(path):
+                families[names].append(path)
+        return families
 
     @cached_property
-    def _families(self) -> list[tuple[str, re.Pattern[str]]]:
-        return [(path, names) for path in filter(is_external, self.files) if (names := libraries.family_names(path))]
+    def _kept_libraries(self) -> list[str]:
+        return [path for path in self.kept if is_external(path) and libraries.family_names(path)]
+
+    def _has_name(self, name: str) -> bool:
+        in_a_family = any(names.fullmatch(name) for names in self._families)
+        return name in self.by_name or in_a_family or not self.files.isdisjoint(libraries.headers_with(name))
 
     def _sure_targets(self, path: str) -> Sequence[str]:
         targets = self.codebase.sure_targets(path)

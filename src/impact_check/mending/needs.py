@@ -202,8 +202,9 @@ class _Finder:
 
     def needs_of(self, path: str) -> Iterator[Need]:
         loss, outline = self._loss, self._loss.codebase.outline(path)
-        declared = {one.name for one in outline.declarations if one.kind is Kind.FORWARD}
-        for use in outline.uses:
+        uses = loss.uses_in(outline)
+        declared = {one.name for one in outline.declarations if one.kind is Kind.FORWARD} if uses else ()
+        for use in uses:
             if use.name in loss.by_name and not (use.name in declared and use.how is How.REFERS):
                 for offer, is_forward in self._chosen(path, use, loss.offers(use)):
                     header = offer.header if is_forward else loss.face(offer.header)
@@ -269,7 +270,7 @@ class _Finder:
                 return offer, False
         best = (definitions or offers)[0]
         # Another library may turn its class into an alias or move it into an inline namespace.
-        is_ours = codebase.is_editable(best.header)
+        is_ours = roles.is_own(codebase, best.header)
         is_one_type = len({_key(offer.declaration) for offer in offers}) == 1
         return best, bool(best.declaration.forward) and is_ours and is_one_type
 

@@ -15,6 +15,7 @@ _CONFIGURATION = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_VENDORED = re.compile(r"(?i)(?:^|/)(?:(?:third|3rd)[-_]?party|vendor(?:ed)?|extern(?:als?)?|_?deps|subprojects)/")
 _FRAGMENTS = (".inc", ".inl", ".ipp", ".tcc", ".tpp", ".def", ".tbl", ".x", "-inl.h", "_inl.h")
 
 
@@ -33,6 +34,11 @@ def is_umbrella(codebase: Codebase, path: str) -> bool:
         return False
     names = [name_of(include.spelling[1:-1]) for include in outline.includes]
     return len(names) > max(1, len(outline.declarations) // 2) or name_of(path) in names
+
+
+def is_own(codebase: Codebase, path: str) -> bool:
+    """Tells whether a file is the project's, rather than generated or part of a library that it carries."""
+    return codebase.is_editable(path) and not _VENDORED.search(path)
 
 
 def is_fragment(path: str) -> bool:
@@ -54,6 +60,8 @@ def reason_to_keep(codebase: Codebase, cut: Cut, include: Include) -> str:
 
 def reason_not_to_offer(codebase: Codebase, cut: Cut, include: Include) -> str:
     """Returns why the names in the files cannot show that the line is spare; an empty string if they can."""
+    if not is_own(codebase, cut.path):
+        return f"{cut.path} belongs to another library"
     if is_configuration(codebase, cut.path):
         return f"{name_of(cut.path)} is a configuration header"
     if is_umbrella(codebase, cut.path):
@@ -75,4 +83,4 @@ def is_passage(codebase: Codebase, path: str, target: str) -> bool:
     if is_external(target):
         return True
     is_inner = name_of(path) == name_of(target) or is_fragment(target) or codebase.outline(target).is_private
-    return not is_inner and codebase.is_editable(path) and not is_configuration(codebase, path)
+    return not is_inner and is_own(codebase, path) and not is_configuration(codebase, path)

@@ -59,9 +59,15 @@ def family_names(header: str) -> re.Pattern[str] | None:
     return next(map(re.compile, names), None)
 
 
+def is_named_after(header: str, use: Use) -> bool:
+    """Tells whether a use has a word of a header's name, as boost::numeric_cast has of `<boost/cast.hpp>`."""
+    stem = header[1:-1].rpartition("/")[2].partition(".")[0].lower()
+    return f"_{stem}_" in f"_{use.qualifier}_{use.name}_".lower()
+
+
 def providers(use: Use, user: Outline) -> list[str]:
     """Returns the standard headers, any of which serves the use. The best one to add comes first."""
-    headers = _headers_with(use.name)
+    headers = headers_with(use.name)
     if not headers or use.qualifier not in ("", "std", "struct"):
         return []
     if use.qualifier == "std":
@@ -83,16 +89,17 @@ def brought_by(header: str, dialect: str) -> list[str]:
 
     def comes_along(other: str) -> bool:
         own = _parts(other, dialect)
-        missing, whole = _weight(own - parts), _weight(own)
-        return other != header and whole > 0 and (not missing or (other in _SHELLS and 10 * missing < whole))
+        return bool(own) and (own <= parts or (other in _SHELLS and 10 * _weight(own - parts) < _weight(own)))
 
-    return sorted(filter(comes_along, standard_headers()))
+    return sorted(filter(comes_along, standard_headers() - {header}))
 
 
 @cache
 def _parts(header: str, dialect: str) -> frozenset[str]:
+    """Returns the parts of the library that a header reads, less those that hold no code."""
     first = prices.first_part(header[1:-1], dialect)
-    return frozenset(walk([first] if first else [], lambda part: prices.part(part).includes))
+    parts = walk([first] if first else [], lambda part: prices.part(part).includes)
+    return frozenset(part for part in parts if prices.part(part).microseconds)
 
 
 def _weight(parts: frozenset[str]) -> int:
@@ -104,7 +111,8 @@ def _is_of_c(header: str) -> bool:
 
 
 @cache
-def _headers_with(name: str) -> list[str]:
+def headers_with(name: str) -> list[str]:
+    """Returns the standard headers that have a name, in any namespace."""
     table = _table()
     if name in table.by_name:
         return table.by_name[name]

@@ -39,6 +39,7 @@ _DEREFERENCED = re.compile(
     """,
     re.VERBOSE,
 )
+_PASTE = re.compile(r"\b\w+(?:\s*##\s*\w+)+")
 _USING = re.compile(r"\busing\s+namespace\s+([\w:]+)\s*;")
 _NAMESPACE_ALIAS = re.compile(r"\bnamespace\s+(\w+)\s*=[\w:\s]*?(\w+)\s*;")
 _DECLARING = ("declaration", "field_declaration", "function_definition", "type_definition")
@@ -68,6 +69,8 @@ class Used:
         self._read(parsed.code, 1, self._roles.at, None, ())
         for aside in asides:
             self._read(aside.text, aside.line, {}, aside.how, aside.parameters)
+            if "##" in aside.text:
+                self._paste(aside, parsed.code)
         self._follow_pointers(parsed.code)
         # The stream's type need not be named anywhere in the file.
         if writing := re.search(r'<<\s*""', parsed.code):
@@ -105,6 +108,15 @@ class Used:
         known = self._uses.get((name, qualifier))
         if not known or _STRENGTH.get(how, 2) > _STRENGTH.get(known.how, 2):
             self._uses[name, qualifier] = Use(name, qualifier, how, line)
+
+    def _paste(self, macro: Aside, code: str) -> None:
+        """Adds the names that a macro of this file makes from its arguments, as `Name##Layer` makes InputLayer."""
+        pastes = [re.findall(r"\w+", found) for found in _PASTE.findall(macro.text)]
+        for call in re.finditer(r"\b[A-Z][A-Z0-9_]+\(([\w\s,]*)\)", code):
+            for argument in re.findall(r"\w+", call[1]):
+                for parts in pastes:
+                    name = "".join(argument if part in macro.parameters else part for part in parts)
+                    self._add(name, "", How.EXPANDS, macro.line)
 
     def _follow_pointers(self, code: str) -> None:
         """A pointer's type needs its definition after all if the file reaches through the pointer."""

@@ -101,3 +101,15 @@ def test_hostile_input_takes_linear_time(piece):
     started = time.process_time()
     weight(piece * (1_000_000 // len(piece)))
     assert time.process_time() - started < 5  # Quadratic time would be hours.
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "using Callback = std::function<void(int)>;",
+        "typedef std::map<int, Item> Items;",
+        "template <typename C> struct Box { std::unique_ptr<C> held; };",
+    ],
+)
+def test_naming_a_container_without_instantiating_it_costs_little(code):
+    assert weight(code) < weight("struct Box { std::unique_ptr<Item> held; };") / 10

@@ -46,6 +46,9 @@ _INSTANTIATION = re.compile(
     """,
     re.VERBOSE,
 )
+_ALIAS = re.compile(rb"using\w++=[^;]*+|typedef[^;{]*+")
+_TYPE_PARAMETER = re.compile(rb"[<,](?:typename|class)(\w++)(?=[,>=])")
+_WORD = re.compile(rb"\w+")
 
 
 def weigh(contents: bytes) -> int:
@@ -65,8 +68,17 @@ def count_features(contents: bytes) -> dict[str, int]:
         "scopes": code.count(b"::"),
         "classes": code.count(b"public:"),
         "templates": code.count(b"template<"),
-        "instantiations": len(set(_INSTANTIATION.findall(code))),
+        "instantiations": _count_instantiations(code),
     }
+
+
+def _count_instantiations(code: bytes) -> int:
+    """Returns how many different ones the code has. An alias makes none, nor does a template until it is used."""
+    if not _INSTANTIATION.search(code):
+        return 0
+    parameters = set(_TYPE_PARAMETER.findall(code))
+    arguments = set(_INSTANTIATION.findall(_ALIAS.sub(b"", code)))
+    return sum(parameters.isdisjoint(_WORD.findall(some)) for some in arguments)
 
 
 def _bare_lines(contents: bytes) -> bytes:

@@ -2,13 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
+from operator import mul
 
 from pyroaring import BitMap
 
 from impact_check.model.graph import Files, Graph, Reach, Reading
 
 MICROSECONDS = 1_000_000
-SAMPLE = 2_000  # units. With over twice as many, the denominator of a percentage is estimated from this many.
+SAMPLE = 3_000  # units. With over twice as many, the denominator of a percentage is estimated from this many.
+_WEIGHED = 2_000  # of their files
+_SIZE_POWER = 0.5  # Large files say more of the total, but take longer to weigh.
 
 
 class Tally:
@@ -72,8 +75,32 @@ class Costs:
         return {number: parsing[number] + self._graph.startup(BitMap([number])) for number in self._among}
 
 
-def sample_of(units: BitMap) -> BitMap:
-    """All the units, or evenly spaced ones where they are so many that those tell their mean cost."""
-    if len(units) <= 2 * SAMPLE:
-        return units
-    return BitMap(units[(2 * step + 1) * len(units) // (2 * SAMPLE)] for step in range(SAMPLE))
+def estimated_cost(graph: Graph, units: BitMap, among: BitMap) -> float:
+    """The cost of very many units' compilations in `among`, in microseconds, from a sample that is always the same.
+
+    It follows evenly spaced units. Of their files, it weighs each with a chance that grows with its size and readers.
+    """
+    sample = BitMap(units[(2 * step + 1) * len(units) // (2 * SAMPLE)] for step in range(SAMPLE))
+    reach = graph.reach(sample, Reading.PRICED)
+    texts = sorted({*map(graph.files.holder, reach.files)})
+    counts = [among.intersection_cardinality(text_readers(reach, graph.files, path)) for path in texts]
+    claims = [count * size**_SIZE_POWER for count, size in zip(counts, graph.files.sizes(texts), strict=True)]
+    spacing, passed, chosen = _spacing(claims), 0.5, {}
+    for path, count, claim in zip(texts, counts, claims, strict=True):
+        chance = min(claim / spacing, 1.0) if claim else 1.0  # What has no size is a library's, and quick to weigh.
+        if count and int(passed + chance) > int(passed):
+            chosen[path] = count / chance
+        passed += chance
+    parsing = sum(map(mul, graph.weights(chosen), chosen.values()))
+    return (parsing + graph.startup(reach.among & among)) * len(units) / SAMPLE
+
+
+def _spacing(claims: list[float]) -> float:
+    """The claim at which a file is sure to be weighed, such that about `_WEIGHED` files are."""
+    ranked = sorted(filter(None, claims), reverse=True)
+    rest = sum(ranked)
+    for sure, claim in enumerate(ranked[:_WEIGHED]):
+        if claim < (spacing := rest / (_WEIGHED - sure)):
+            return spacing
+        rest -= claim
+    return min(ranked, default=1.0)

@@ -6,7 +6,7 @@ from functools import cached_property
 from msgspec import structs
 from pyroaring import BitMap
 
-from impact_check.analysis.cost import MICROSECONDS, Costs, alternatives, sample_of
+from impact_check.analysis.cost import MICROSECONDS, SAMPLE, Costs, alternatives, estimated_cost
 from impact_check.analysis.cycles import find_cycles
 from impact_check.analysis.dependencies import find_dependencies
 from impact_check.analysis.growth import GrowthMeter
@@ -40,9 +40,9 @@ class Shares:
         if part:
             return self._of_all.of(base.numbering.compilations_of(self.units_in(part)) & among) / MICROSECONDS
         units = all_units(base)
-        sample = sample_of(units)
-        costs = self._of_all if sample is units else Costs(base, sample)
-        return costs.of(among) * len(units) / max(len(sample), 1) / MICROSECONDS
+        return (
+            estimated_cost(base, units, among) if len(units) > 2 * SAMPLE else self._of_all.of(among)
+        ) / MICROSECONDS
 
     @cached_property
     def _of_all(self) -> Costs:
@@ -116,6 +116,7 @@ class ChangeImpact:
         return sum(self._times.get(self.units[number], self._usual_time) for number in units)
 
     def spread(self, change: Change, units: BitMap) -> Spread:
+        self.meter  # noqa: B018  # It follows the same units, and is quickest if it goes first.
         return trace_spread(self.rebuild, change, units)
 
     def growth(self, part: Selector | None = None, *, detail: Detail = Detail.LINES) -> Growth:

@@ -29,9 +29,9 @@ def _without_weight(impact: ChangeImpact) -> Iterator[BlindSpot]:
     if not impact.spreading(detail=Detail.TOTALS).units:
         return
     growth = impact.spreading()
+    widest = growth.includes[0].include.path if growth.includes else impact.changes[0].path
     for header in growth.unpriced:
-        line = next((line.include for line in growth.includes if line.include.target == header), None)
-        path = line.path if line else next(iter(impact.meter.gains.new.reach.includers.get(header, ())), header)
+        path = next((line.include.path for line in growth.includes if line.include.target == header), widest)
         advice = "Give it a weight under sources.weights" + (
             ", or use a compile database" * bool(impact.head.platforms)
         )
@@ -42,7 +42,7 @@ def _without_weight(impact: ChangeImpact) -> Iterator[BlindSpot]:
 
 def _of_added_lines(impact: ChangeImpact, change: Change) -> Iterator[BlindSpot]:
     path, old_path, base, head = change.path, change.old_path or change.path, impact.base, impact.head
-    undecided = {operand for operand, _ in impact.meter.sides.head.doubts(path).undecided}
+    undecided = {operand for operand, files in impact.meter.sides.head.doubts(path).undecided if len(files) > 1}
     undecided -= {operand for operand, _ in base.doubts(old_path).undecided}
     for hop in {hop.line: hop for hop in head.hops(path, Reading.POSSIBLE)}.values() if undecided else ():
         if hop.text.endswith(tuple(undecided)):

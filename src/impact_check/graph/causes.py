@@ -12,15 +12,16 @@ from impact_check.scan.facts import Definition, Include, Located
 _NAME = re.compile(r"[A-Za-z_]\w*")
 
 
-def edited_macros(base: Tree, head: Tree, old_names: Mapping[str, str], among: set[str]) -> frozenset[str]:
-    """Those of some macros whose definitions differ in the changed files. `old_names` has each file's at the base."""
-    before, after = base.facts(scanner.macro_names, old_names.values()), head.facts(scanner.macro_names, old_names)
+def edited_macros(base: Tree, graph: IncludeGraph, old_names: Mapping[str, str]) -> frozenset[str]:
+    """The tested macros whose definitions differ in the changed files. `old_names` has each file's at the base."""
+    head = graph.files
+    before, after = base.facts(scanner.definitions, old_names.values()), head.facts(scanner.definitions, old_names)
     edited = set[str]()
     for path, old_name in old_names.items():
-        if names := among.intersection(f"{before.get(old_name, '')} {after.get(path, '')}".split()):
-            old, new = _definitions(base, old_name), _definitions(head, path)
+        if (old := before.get(old_name, "")) != (new := after.get(path, "")):
+            names = facts.defined_in(old) | facts.defined_in(new)
             edited.update(name for name in names if facts.definitions_in(old, name) != facts.definitions_in(new, name))
-    return frozenset(edited)
+    return frozenset(edited & tested_macros(graph) if edited else ())
 
 
 def tested_macros(graph: IncludeGraph) -> set[str]:

@@ -1,19 +1,30 @@
 """Finds the definitions of macros in a tree's files."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from pyroaring import BitMap
 
 from impact_check.graph.tree import Tree
+from impact_check.libraries.table import family_of
+from impact_check.model.paths import is_external
 from impact_check.preprocess import macros
 from impact_check.preprocess.macros import Macro
 from impact_check.resolve.generated import is_template
-from impact_check.resolve.resolution import SURE, Resolver
+from impact_check.resolve.resolution import SURE, Resolver, library_name
 from impact_check.scan import facts, scanner
 from impact_check.scan.facts import Definition, Directive, Include
 
 Setting = tuple[Include, Macro, BitMap | None]  # an include, a definition that it brings, and for whom
+
+
+def library_readers(readers: Mapping[str, BitMap]) -> dict[str, BitMap]:
+    """The readers of each family of library headers. A standard header that the table lacks is of C's family."""
+    families: dict[str, BitMap] = defaultdict(BitMap)
+    for node in filter(is_external, readers):
+        if name := library_name(node[1:-1]):
+            families[family_of(name) or family_of("stdio.h") or ""] |= readers[node]
+    return families
 
 
 class Definitions:
@@ -22,16 +33,25 @@ class Definitions:
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self._files: set[str] = set()
+        self._found: dict[str, list[tuple[str, Definition]]] = {}
         self._definers: dict[str, list[str]] = defaultdict(list)
 
     def add(self, nodes: Iterable[str]) -> None:
         new = sorted(node for node in nodes if node not in self._files and node[0] not in "<\0")
         self._files.update(new)
         for path, names in self._tree.facts(scanner.macro_names, new).items():
-            for name in set(names.split()):
+            defined = set(names.split())
+            for name in defined:
                 self._definers[name].append(path)
+            for name in self._found.keys() & defined:
+                del self._found[name]
 
     def __call__(self, name: str) -> list[tuple[str, Definition]]:
+        if name not in self._found:
+            self._found[name] = self._find(name)
+        return self._found[name]
+
+    def _find(self, name: str) -> list[tuple[str, Definition]]:
         records = self._tree.facts(scanner.definitions, self._definers[name]) if name in self._definers else {}
         found = ((path, one) for path in sorted(records) for one in facts.definitions_in(records[path], name))
         # In a template, #undef only marks the place where the build writes a definition.

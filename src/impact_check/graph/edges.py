@@ -1,6 +1,7 @@
 """The edges from each node of a graph, in one reading. Every walk gets its edges here."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from operator import attrgetter
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -74,8 +75,9 @@ class Edges:
         return {node: known[node] for node in nodes}
 
     def from_node(self, node: str) -> list[Edge]:
-        """The edges from one node, each to a real target."""
-        return self.through_junctions(self._from[node] if node in self._from else self.from_all([node])[node])
+        """A node's edges, each to a real target. They are sorted, so that no answer depends on an earlier walk."""
+        edges = self._from[node] if node in self._from else self.from_all([node])[node]
+        return sorted(self.through_junctions(edges), key=attrgetter("target"))
 
     def through_junctions(self, edges: Iterable[Edge]) -> list[Edge]:
         direct: list[Edge] = []
@@ -103,8 +105,8 @@ class Edges:
         return restricted(edges, taken) if isinstance(taken, BitMap) else edges
 
     def of_all(self, paths: list[str], include: Include) -> Iterable[tuple[Sequence[Edge], list[str]]]:
-        """The edges of one unconditional include that many files have, and the files for which they hold."""
-        if include.directive is not Directive.INCLUDE:
+        """The edges of one include that many files have, and the files for which they hold."""
+        if include.condition or include.directive is not Directive.INCLUDE:
             return [(self.of_line(path, include), [path]) for path in paths]
         return [(self._leading(resolution), some) for resolution, some in self._resolver.resolve_all(paths, include)]
 
@@ -117,6 +119,10 @@ class Edges:
             files = self.tree.records(node for node in known if node[0] not in "<\0" and not self.extras(node))
             known = {path: known[path] for path, record in files.items() if not is_conditional(record)}
         self._from = known | self._from
+
+    def learn(self, edges: Mapping[str, Sequence[Edge]]) -> None:
+        """Takes the edges of many files that were found line by line, which is quicker than file by file."""
+        self._from.update(edges)
 
     def forget(self, path: str) -> None:
         """For the solver, whose gates open as it goes."""

@@ -26,10 +26,11 @@ from impact_check.model.numbering import Numbering
 from impact_check.model.paths import is_external, is_internal, name_of
 from impact_check.model.walk import trail, walk
 from impact_check.preprocess.context import MacroContext, Sources
-from impact_check.resolve.resolution import Resolver, external, tidy
-from impact_check.scan.facts import Directive, Include, assemblers_spellings, include_at
+from impact_check.resolve.resolution import MISSING, Resolver, external, tidy
+from impact_check.scan.facts import Condition, Directive, Include, assemblers_spellings, include_at
 
 _IMPORTS = (Directive.HEADER_UNIT, Directive.IMPORT)
+_MOST = 8  # Units that are over an eighth of the files read most of the rest.
 
 
 class Parts(Struct, frozen=True):
@@ -52,7 +53,8 @@ class IncludeGraph:
         self.lines = Lines(parts.tree)
         self._weights = Weights(parts.tree, parts.resolver, has_build=not self.platforms)
         self._edges: dict[Reading, Edges] = {}
-        self._reaches: dict[tuple[Reading, bytes], Reach] = {}
+        self._gates: dict[Condition, BitMap | None] = {}
+        self._reaches: dict[Reading, list[Reach]] = {}
 
     @cached_property
     def extras(self) -> Extras:
@@ -79,10 +81,15 @@ class IncludeGraph:
 
     def reach(self, units: BitMap, reading: Reading) -> Reach:
         among = self.compilations_of(units, reading)
-        if not (reach := self._reaches.get(key := (reading, among.serialize()))):
-            found = readers.no_readers(self.numbering, among)
-            reach = self._reaches[key] = self.resumed(found, among, among, (), reading)
-        return reach
+        known, found = self._reaches.get(reading, []), readers.no_readers(self.numbering, among)
+        nearest = max(known, key=lambda one: (len(one.among & among), -len(one.among)), default=None)
+        if nearest and nearest.among == among:
+            return nearest
+        new = among
+        if nearest and 2 * len(nearest.among & among) > len(among):
+            new = among - nearest.among
+            found = readers.kept(nearest.readers, among - new, self.numbering, among)
+        return self.resumed(found, among, new, (), reading)
 
     def compilations_of(self, units: BitMap, reading: Reading) -> BitMap:
         """The units' compilations. Only prices differ by platform, so one platform serves the other readings."""
@@ -92,10 +99,13 @@ class IncludeGraph:
     def resumed(self, found: Readers, among: BitMap, new: BitMap, changed: Iterable[str], reading: Reading) -> Reach:
         """The reach that follows from some readers, once the new compilations and the changed files are followed."""
         edges = self.edges_in(reading)
-        starts = readers.start(found, edges, self.numbering, new).union(changed)
+        is_wide = len(self.numbering.units_of(new)) * _MOST > len(self.index.records)
+        starts = readers.start(found, edges, self.numbering, new, self.index if is_wide else None) if new else set()
+        starts.update(changed)
         readers.propagate(found, starts, readers.discover(starts, edges, among))
         included = {node: some for node, some in found.items() if not is_junction(node)}
-        return Reach(self.numbering, among, included, edges.from_node)
+        self._reaches.setdefault(reading, []).append(reach := Reach(self.numbering, among, included, edges.from_node))
+        return reach
 
     def edges(self, path: str, reading: Reading) -> list[Edge]:
         return self.edges_in(reading).from_node(path)
@@ -157,7 +167,7 @@ class IncludeGraph:
         for origin, include in (*lines, *((extra.origin, extra.include) for extra in self.extras.get(path, ()))):
             resolution = self.parts.resolver.resolve(origin, include)
             for choice in resolution.choices if include.directive is not Directive.PROBE else ():
-                if choice.candidates and not choice.likely:
+                if choice.candidates and (not choice.likely or choice.doubt == MISSING):
                     undecided.append((include.operand, choice.candidates))
                 if not resolution.is_neighbour and choice.targets:
                     searched.append((include.operand, external(tidy(include.spelling))))
@@ -207,8 +217,10 @@ class IncludeGraph:
             return everyone - never if never else None
         if self.parts.macros.of_build and path in self.parts.macros.of_build.readers:
             return None
-        true = self._context.truth(path, include.condition).true
-        return None if everyone <= true else true
+        if include.condition not in self._gates:
+            true = self._context.truth(path, include.condition).true
+            self._gates[include.condition] = None if everyone <= true else true
+        return self._gates[include.condition]
 
     def _followed(self, path: str, reading: Reading, compilation: int | None) -> list[str]:
         edges = self.edges(path, reading)

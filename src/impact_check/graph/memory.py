@@ -5,7 +5,6 @@ When some inputs differ, only the compilations that read those are solved again.
 
 import os
 import zlib
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
@@ -22,6 +21,7 @@ from impact_check.resolve.standard import STANDARD_HEADERS
 from impact_check.scan import facts, scanner
 
 SLOTS = ("head", "base")  # Today's head is tomorrow's base, so it is tried first.
+_FEW_FILES = 100  # Lexing so many is quicker than loading the names of every file's macros.
 
 
 class Inputs(Struct, frozen=True):
@@ -123,7 +123,7 @@ def _inputs(problem: Problem, solution: Solution, grounds: Grounds) -> Inputs:
     return Inputs(
         {path: tree.blob(tree.holder(path)) for path in files},
         _includes(tree, files),
-        _definitions(tree, files, grounds.macros),
+        _definitions(tree, files, frozenset(grounds.macros)),
         frozenset(grounds.macros),
         _bearers(tree, set(map(facts.name_in, lines))),
         _bearers(tree, others),
@@ -135,14 +135,18 @@ def _includes(tree: Tree, paths: Iterable[str]) -> dict[str, int]:
     return {path: _checksum(facts.lines_in(record)) for path, record in tree.records(paths).items()}
 
 
-def _definitions(tree: Tree, paths: Collection[str], macros: Collection[str]) -> dict[str, frozenset[str]]:
+def _definitions(tree: Tree, paths: Collection[str], macros: frozenset[str]) -> dict[str, frozenset[str]]:
     """For each of the files that defines any of the macros, those definitions."""
-    wanted, found = frozenset(macros), defaultdict[str, set[str]](set)
-    names = tree.facts(scanner.macro_names, paths if wanted else ())
-    defined = {path: some for path in names if (some := wanted.intersection(names[path].split()))}
-    for path, record in tree.facts(scanner.definitions, defined).items():
-        found[path].update(repr(one) for name in defined[path] for one in facts.definitions_in(record, name))
-    return {path: frozenset(definitions) for path, definitions in found.items() if definitions}
+    if len(paths) > _FEW_FILES and macros:
+        names = tree.facts(scanner.macro_names, paths)
+        paths = [path for path in names if not macros.isdisjoint(names[path].split())]
+    found = {
+        path: frozenset(
+            repr(one) for name in macros & facts.defined_in(record) for one in facts.definitions_in(record, name)
+        )
+        for path, record in tree.facts(scanner.definitions, paths if macros else ()).items()
+    }
+    return {path: definitions for path, definitions in found.items() if definitions}
 
 
 def _bearers(tree: Tree, names: Iterable[str]) -> dict[str, int]:

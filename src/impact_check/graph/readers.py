@@ -7,7 +7,7 @@ from pyroaring import BitMap
 
 from impact_check.graph.edges import Edges
 from impact_check.graph.extras import Extra
-from impact_check.graph.index import files_by_line
+from impact_check.graph.index import IncludeIndex, files_by_line
 from impact_check.model.graph import Edge, Readers
 from impact_check.model.numbering import Numbering
 from impact_check.model.walk import components
@@ -21,38 +21,55 @@ def no_readers(numbering: Numbering, among: BitMap) -> Readers:
     return Readers(lambda path: numbering.compilations_of_file(path) & among)
 
 
-def start(readers: Readers, edges: Edges, numbering: Numbering, among: BitMap) -> set[str]:
+def kept(known: Mapping[str, BitMap], some: BitMap, numbering: Numbering, among: BitMap) -> Readers:
+    """Readers to go on from: the known ones, for some compilations. One that loses nothing keeps its bitmap."""
+    readers = no_readers(numbering, among)
+    for node, all_known in known.items():
+        if part := all_known if all_known <= some else all_known & some:
+            readers[node] = part | readers.otherwise(node) if node in numbering.numbers else part
+    return readers
+
+
+def start(
+    readers: Readers, edges: Edges, numbering: Numbering, among: BitMap, index: IncludeIndex | None = None
+) -> set[str]:
     """Takes the first step from the units of some compilations, and returns the nodes to go on from.
 
-    Most edges start at a unit, and there are ten times fewer names than edges, so this step goes name by name.
+    Most edges start at a unit, and there are ten times fewer lines than edges, so this step goes line by line. Given
+    an index of every file that the units may read, it finds the edges of those files on the way.
     """
-    units, numbers = numbering.units_of(among), numbering.numbers
-    records = edges.tree.records(unit for unit, number in numbers.items() if number in units)
-    one_by_one = {unit for unit, record in records.items() if facts.is_conditional(record)}
-    plain = {unit: record for unit, record in records.items() if unit not in one_by_one} if one_by_one else records
-    steps: list[tuple[Sequence[Edge], list[str]]] = []
-    for line, paths in files_by_line(plain).items():
-        if (include := facts.include_at(line)).is_computed:
-            one_by_one.update(paths)
-        else:
-            steps += edges.of_all(paths, include)
+    units = numbering.units_of(among)
+    roots = {unit: number for unit, number in numbering.numbers.items() if number in units}
     by_extra: dict[Extra, list[str]] = defaultdict(list)
-    for unit in plain:
-        for extra in edges.extras(unit):
-            by_extra[extra].append(unit)
-    steps += [(edges.of_extra(paths[0], extra), paths) for extra, paths in by_extra.items()]
+    for path in index.records if index else roots:
+        for extra in edges.extras(path):
+            by_extra[extra].append(path)
+    steps = [(edges.of_extra(paths[0], extra), paths) for extra, paths in by_extra.items()]
+    for line, paths in (index.files_with if index else files_by_line(edges.tree.records(roots))).items():
+        steps += edges.of_all(paths, facts.include_at(line))
 
     includers: dict[str, list[str]] = defaultdict(list)
-    reached = set(one_by_one)
+    partial_steps = []
     for leading, paths in steps:
         for edge in leading:
             if edge.holds_for is None:
                 includers[edge.target] += paths
-            elif _add(readers, edge.target, _of_units(paths, numbering) & among & edge.holds_for):
+            else:
+                partial_steps.append((edge, paths))
+    by_edge = [*((Edge(target, None), paths) for target, paths in includers.items()), *partial_steps]
+    reached = set()
+    for edge, paths in by_edge:
+        if numbers := list(map(roots.__getitem__, roots.keys() & paths)):
+            flow = numbering.in_every_layer(BitMap(numbers, optimize=False)) & among
+            if _add(readers, edge.target, flow if edge.holds_for is None else flow & edge.holds_for):
                 reached.add(edge.target)
-    for target, paths in includers.items():
-        _add(readers, target, _of_units(paths, numbering) & among)
-    return reached.union(includers)
+    if index:
+        headers: dict[str, list[Edge]] = {path: [] for path in index.records.keys() - roots.keys()}
+        for edge, paths in by_edge:
+            for path in headers.keys() & paths:
+                headers[path].append(edge)
+        edges.learn(headers)
+    return reached
 
 
 def discover(starts: Iterable[str], edges: Edges, among: BitMap) -> Adjacency:
@@ -69,25 +86,30 @@ def discover(starts: Iterable[str], edges: Edges, among: BitMap) -> Adjacency:
 
 
 def propagate(readers: Readers, changed: Iterable[str], adjacency: Adjacency) -> None:
-    """Passes the readers of the changed nodes on to all that they lead to. Bitmaps are replaced, never altered."""
-    dirty = set(changed)
+    """Passes the readers of the changed nodes on to all that they lead to. No bitmap that it is given is altered."""
+    dirty, unshared = set(changed), set[str]()
 
     def push(node: str) -> None:
         dirty.remove(node)
+        unshared.discard(node)
         mine = readers[node]
         for edge in adjacency[node]:
-            flow = mine if edge.holds_for is None else mine & edge.holds_for
-            if (known := readers.get(edge.target)) is None:
-                if _add(readers, edge.target, flow):
-                    dirty.add(edge.target)
+            target, flow = edge.target, mine if edge.holds_for is None else mine & edge.holds_for
+            if target in unshared:
+                readers[target] |= flow
+            elif (known := readers.get(target)) is None:
+                if _add(readers, target, flow):
+                    dirty.add(target)
             elif not flow <= known:
-                readers[edge.target] = known | flow
-                dirty.add(edge.target)
+                readers[target] = known | flow
+                dirty.add(target)
+                unshared.add(target)
 
     for cycle in reversed(list(components(adjacency, lambda node: [edge.target for edge in adjacency[node]]))):
         if len(cycle) > 1 and not dirty.isdisjoint(cycle) and _is_for_all(set(cycle), adjacency):
             readers.update(dict.fromkeys(cycle, BitMap.union(*map(readers.__getitem__, cycle))))
             dirty.update(cycle)
+            unshared.difference_update(cycle)
         while not dirty.isdisjoint(cycle):
             for node in filter(dirty.__contains__, cycle):
                 push(node)
@@ -100,10 +122,6 @@ def _add(readers: Readers, node: str, flow: BitMap) -> bool:
         known = readers[node]
         readers[node] = known | flow if known else flow
     return bool(flow)
-
-
-def _of_units(paths: list[str], numbering: Numbering) -> BitMap:
-    return numbering.compilations_of(BitMap(list(map(numbering.numbers.__getitem__, paths)), optimize=False))
 
 
 def _is_for_all(cycle: set[str], adjacency: Adjacency) -> bool:

@@ -8,20 +8,19 @@ from pyroaring import BitMap
 
 from impact_check.graph import causes, making, readers, units
 from impact_check.graph.alone import setting_for_files
-from impact_check.graph.edges import TEXTUAL, Follow, likely_target
 from impact_check.graph.extras import Extra, Extras, Kind, joined, possible_edge
 from impact_check.graph.graph import IncludeGraph, Parts
 from impact_check.graph.macros import MacroValues, with_no_build
 from impact_check.graph.making import Setting, make_graph
-from impact_check.graph.solve import Problem, solve
 from impact_check.graph.steady import SteadyResolver
+from impact_check.graph.switches import with_own_macros
 from impact_check.graph.tree import Tree
 from impact_check.graph.upward import Incoming
 from impact_check.model.change import Change, Comparison, Snapshot
 from impact_check.model.graph import Edge, Hop, Reach, Reading
 from impact_check.model.sources import Build, Layout
-from impact_check.resolve.resolution import MISSING, UNREADABLE, Choice
-from impact_check.scan.facts import include_at
+from impact_check.resolve.resolution import MISSING
+from impact_check.scan.facts import include_at, is_conditional
 from impact_check.scan.scanner import Scanner
 
 
@@ -111,17 +110,8 @@ class ChangeSides:
             if old := before.readers[path]:
                 changed.append(path)
                 again |= _losing(before.flows(path), self.head.edges(path, reading), old) & among
-        kept, found = (among & before.among) - again, readers.no_readers(self.head.numbering, among)
-        if kept == before.among:
-            found.update(before.readers)
-        else:
-            found.update({node: some if some <= kept else some & kept for node, some in before.readers.items()})
-            for node in [node for node, some in found.items() if not some]:
-                del found[node]
-        for path in self._renamed.values():
-            changed += [path] if path in self.head.numbering.numbers else []
-        for path in found.keys() & self.head.numbering.numbers.keys() if again else ():
-            found[path] = found[path] | found.otherwise(path)
+        found = readers.kept(before.readers, among - again, self.head.numbering, among)
+        changed += filter(self.head.numbering.numbers.__contains__, self._renamed.values())
         return before, self.head.resumed(found, among, again, changed, reading)
 
     def comparable(self, units: BitMap, held: Collection[Change] = ()) -> "ChangeSides":
@@ -133,8 +123,8 @@ class ChangeSides:
             head = self._like_head(head.files.with_blobs({path: base.files.blob(old) for path, old in kept.items()}))
         if kept or self._moved:
             head = self._steadied(head, held)
-        if base.platforms and (edited := self._edited_macros):
-            base, head = (_evaluated(side, units, edited) for side in (base, head))
+        if units and base.platforms and (edited := self._edited_macros):
+            base, head = (with_own_macros(side, units, edited) for side in (base, head))
         return self._with(base, head) if (base, head) != self._both else self
 
     def dangling(self) -> list[Hop]:
@@ -215,8 +205,8 @@ class ChangeSides:
     def _edited_macros(self) -> frozenset[str]:
         """The macros that some condition tests, and whose definitions the change edits."""
         code = {path: old for path, old in self._old_names.items() if path in self.head.index.records}
-        tested = causes.tested_macros(self.head) if code else set()
-        return causes.edited_macros(self.base.files, self.head.files, code, tested) if tested else frozenset()
+        is_tested = any(map(is_conditional, self.head.index.files_with))
+        return causes.edited_macros(self.base.files, self.head, code) if is_tested else frozenset()
 
     def _differ(self, old: Sequence[Extra], new: Sequence[Extra]) -> bool:
         is_moved = bool(self._moved) and any(extra.include.name in self._moved_names for extra in new)
@@ -307,20 +297,3 @@ def _in_every_branch(graph: IncludeGraph) -> Extras:
         return own
     guessed = with_no_build(graph.files, graph.numbering, {}, like=None, is_rewired=True, slot="head").extras
     return joined(guessed, {path: [structs.replace(one, holds_for=None) for one in some] for path, some in own.items()})
-
-
-def _evaluated(graph: IncludeGraph, units: BitMap, macros: frozenset[str]) -> IncludeGraph:
-    """The graph with conditions evaluated for some units, taking it that no flag defines these macros."""
-
-    def targets(choice: Choice) -> Iterable[Edge]:
-        return [*likely_target(choice), *(Edge(UNREADABLE, None) for one in choice.targets if one == UNREADABLE)]
-
-    parts = graph.parts
-    commands = structs.replace(parts.compilations.commands, unflagged=macros)
-    problem = Problem(
-        parts.tree, parts.resolver, parts.numbering, commands, graph.extras, Follow(TEXTUAL, targets), True, False
-    )
-    among = parts.numbering.compilations_of(units)
-    return IncludeGraph(
-        structs.replace(parts, macros=structs.replace(parts.macros, never=solve(problem, among)[0].never))
-    )

@@ -10,11 +10,10 @@ from msgspec import Struct, structs
 from pyroaring import BitMap
 
 from impact_check.graph import readers as reading
-from impact_check.graph.definitions import Definitions, Settings
+from impact_check.graph.definitions import Definitions, Settings, library_readers
 from impact_check.graph.edges import TEXTUAL, Edges, Follow, Gate, every_target, is_junction
 from impact_check.graph.extras import Extra, Extras, Kind
 from impact_check.graph.tree import Tree
-from impact_check.libraries.table import family_of
 from impact_check.model.graph import Edge, Readers
 from impact_check.model.numbering import Numbering
 from impact_check.model.paths import is_external, is_internal
@@ -37,7 +36,6 @@ class Problem(Struct, frozen=True):
     extras: Extras
     follow: Follow
     evaluates_conditions: bool = True
-    expands_includes: bool = True
 
 
 class Solution(Struct, frozen=True):
@@ -130,13 +128,14 @@ class _Solver:
         """Evaluates everything again with what is now read, and returns the files whose edges have changed."""
         new = [node for node in nodes if node not in self._examined]
         self._examined.update(new)
-        if self._problem.expands_includes:
-            self._computed_lines += _computed_lines(self._problem.tree, new)
+        self._computed_lines += _computed_lines(self._problem.tree, new)
         if not self._truths and not self._computed_lines:
             return set()
         self._definitions.add(nodes)
         self._consulted.update(self._context.consulted)
-        sources = structs.replace(self._sources, libraries=self._libraries(), unreadable=self._readers[UNREADABLE])
+        sources = structs.replace(
+            self._sources, libraries=library_readers(self._readers), unreadable=self._readers[UNREADABLE]
+        )
         self._context, changed = MacroContext(self._commands, sources, self._context), set()
         for (path, include), old in self._truths.items():
             new_truth = self._truths[path, include] = self._truth(path, include)
@@ -187,14 +186,6 @@ class _Solver:
                 finding |= value.holds_for if choice.holds_for is None else value.holds_for & choice.holds_for
                 files.update(own)
         return finding, files
-
-    def _libraries(self) -> dict[str, BitMap]:
-        """The readers of each family of library headers. A standard header that the table lacks is of C's."""
-        families: dict[str, BitMap] = defaultdict(BitMap)
-        for node in filter(is_external, self._readers):
-            if name := library_name(node[1:-1]):
-                families[family_of(name) or family_of("stdio.h") or ""] |= self._readers[node]
-        return families
 
     def _with_forced(self, sources: Sources) -> Sources:
         """The sources, with the files that forced includes read before the unit: for sure, and maybe."""

@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from itertools import filterfalse
+from itertools import filterfalse, repeat
 from typing import Self
 
 from impact_check.graph.index import IncludeIndex
@@ -101,21 +101,24 @@ class Tree:
     def facts(self, fact: Fact, paths: Iterable[str]) -> dict[str, str]:
         """One kind of fact for those of the paths that have a text. A link has its file's."""
         tracked, holders = self.snapshot.files, self.listing.links.holders
-        blobs = {path: tracked.get(path) or self.blob(path) for path in paths}
+        wanted = list(paths)
+        blobs = dict(zip(wanted, map(tracked.get, wanted, repeat("")), strict=True))
+        blobs |= {path: self.blob(path) for path in filterfalse(tracked.__contains__, wanted)}
         blobs |= {path: self._overlay[path] for path in self._overlay.keys() & blobs.keys()}
         linked = {link: holders[link] for link in holders.keys() & blobs.keys()}
-        asked = blobs.keys() - linked.keys() if linked else ()
+        unasked = {holder for holder in linked.values() if holder and holder not in blobs}
         for link, holder in linked.items():
-            blobs[link] = ""
+            del blobs[link]
             blobs.update({holder: self.blob(holder)} if holder else {})
         if not all(blobs.values()):
             blobs = {path: blob for path, blob in blobs.items() if blob}
         drafted = [path for path in self._overlay.keys() & blobs.keys() if blobs[path] in self._drafts]
-        found = {path: fact(path, self._drafts[blobs.pop(path)]) for path in drafted}
-        found = self.scanner.scan(fact, blobs) | found if found else self.scanner.scan(fact, blobs)
-        if linked:
-            own = {path: found[path] for path in asked if path in found}
-            return own | {link: found[holder] for link, holder in linked.items() if holder in found}
+        drafts = {path: fact(path, self._drafts[blobs.pop(path)]) for path in drafted}
+        found = self.scanner.scan(fact, blobs)
+        found |= drafts
+        found |= {link: found[holder] for link, holder in linked.items() if holder in found}
+        for path in unasked:
+            found.pop(path, None)
         return found
 
     def records(self, paths: Iterable[str]) -> dict[str, str]:

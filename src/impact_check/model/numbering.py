@@ -18,7 +18,7 @@ class Numbering:
         """`numbers` has the units that exist on this side. By default, each has a compilation in every layer."""
         self.units, self.numbers, self.layers = units, numbers, layers
         self._stride = max(len(units), 1)
-        self.all = self._in_every_layer(BitMap(numbers.values())) if compilations is None else compilations
+        self.all = self.in_every_layer(BitMap(numbers.values())) if compilations is None else compilations
         self.all.run_optimize()
         self._layers = [BitMap(range(k * self._stride, (k + 1) * self._stride)) & self.all for k in range(layers)]
 
@@ -27,7 +27,7 @@ class Numbering:
         return self._layers[layer]
 
     def compilations_of(self, units: BitMap) -> BitMap:
-        return self._in_every_layer(units) & self.all
+        return self.in_every_layer(units) & self.all
 
     def compilations_of_file(self, path: str) -> BitMap:
         """The file's own compilations; none unless it is a unit."""
@@ -44,7 +44,8 @@ class Numbering:
         """The unit's name at the head, if it exists there."""
         return self.units[compilation % self._stride]
 
-    def _in_every_layer(self, units: BitMap) -> BitMap:
+    def in_every_layer(self, units: BitMap) -> BitMap:
+        """The numbers that the units' compilations would have, whether or not those exist."""
         if self.layers == 1:
             return units
         return units.union(*(units.shift(k * self._stride) for k in range(1, self.layers)))

@@ -54,6 +54,9 @@ class _Known(Struct, frozen=True):
     unknown: BitMap  # those in which something that we cannot see may define it
 
 
+_Answer = tuple[Truth, dict[str, _Known]]  # with the macros that it rests on
+
+
 class MacroContext:
     def __init__(self, commands: Commands, sources: Sources, previous: "MacroContext | None" = None) -> None:
         """`previous` is the last round's context. It answers where a definition's condition leads back to itself."""
@@ -62,7 +65,8 @@ class MacroContext:
         self._known: dict[str, _Known] = {}
         self._waiting: list[str] = []
         self._borrowed: set[str] = set()
-        self._truths: dict[tuple[Clause, bool], Truth] = {}
+        self._truths: dict[tuple[Clause, bool], _Answer] = {}
+        self._truths_before = previous._truths if previous else {}
 
     @property
     def consulted(self) -> list[str]:
@@ -92,20 +96,27 @@ class MacroContext:
     def _truth(self, condition: Condition, first: Sequence[State], *, is_early: bool) -> Truth:
         true, false = self._commands.all, BitMap()
         for clause in condition:
-            if not first and (clause, is_early) not in self._truths:
-                self._truths[clause, is_early] = self._evaluate(clause, (), is_early)
-            truth = self._evaluate(clause, first, is_early) if first else self._truths[clause, is_early]
+            truth = self._evaluate(clause, first, is_early)[0] if first else self._of_clause(clause, is_early)
             true, false = true & truth.true, false | truth.false
             if not true:
                 return Truth(true, self._commands.all)
         return Truth(true, false)
 
-    def _evaluate(self, clause: Clause, first: Sequence[State], is_early: bool) -> Truth:
-        everyone = self._commands.all
+    def _of_clause(self, clause: Clause, is_early: bool) -> Truth:
+        """Most clauses test only macros that have not changed since the last round, and keep their truth."""
+        if not (answer := self._truths.get((clause, is_early))):
+            answer = self._truths_before.get((clause, is_early))
+            if not answer or any(self._of(name) != known for name, known in answer[1].items()):
+                answer = self._evaluate(clause, (), is_early)
+            self._truths[clause, is_early] = answer
+        return answer[0]
+
+    def _evaluate(self, clause: Clause, first: Sequence[State], is_early: bool) -> _Answer:
+        everyone, consulted = self._commands.all, dict[str, _Known]()
         sure = [*first, *(State(macros.parse(text), everyone) for text in clause.known)]
 
         def states(name: str) -> list[State]:
-            known = self._of(name)
+            known = consulted[name] = self._of(name)
             own = [state for state in sure if state.macro and state.macro.name == name]
             unsure = everyone.difference(known.given, *(state.holds_for for state in own))
             if not is_early:
@@ -113,7 +124,7 @@ class MacroContext:
             rest = [State(None, unsure | known.undefined), State(UNKNOWN_MACRO, unsure & known.unknown)]
             return [state for state in (*own, *known.definitions, *rest) if state.holds_for]
 
-        return truth_of(clause.test, states, everyone)
+        return truth_of(clause.test, states, everyone), consulted
 
     def _of(self, name: str) -> _Known:
         if known := self._known.get(name):

@@ -37,7 +37,13 @@ def follow(path: str, links: Mapping[str, str], root: str, *, last: bool) -> tup
             done.append(part)
     found = "/".join(done)
     # A path that leaves the repository may come back into it.
-    return from_root(root, os.path.join(root, found)) if found.startswith("../") else found, passed
+    return _reentered(root, found) if found.startswith("../") else found, passed
+
+
+def _reentered(root: str, path: str) -> str:
+    """The path of the repository's file, if this way out of the checkout leads back to one."""
+    place = os.path.normpath(os.path.join(root, path))
+    return place[len(root) + 1 :].replace(os.sep, "/") if f"{place}{os.sep}".startswith(root + os.sep) else path
 
 
 def _parts(path: str, root: str) -> list[str]:

@@ -23,6 +23,7 @@ class Lookup(ABC):
     def __init__(self, listing: Listing, scanner: Scanner, ignore_case: bool) -> None:
         self.listing, self._scanner, self._ignore_case = listing, scanner, ignore_case
         self._neighbours: dict[tuple[str, ...], Resolution] = {}
+        self._grouped_includers: dict[Include, tuple[list[str], Iterable[tuple[Resolution, list[str]]]]] = {}
         self._plain: dict[str, bool] = {}
 
     @abstractmethod
@@ -49,6 +50,14 @@ class Lookup(ABC):
     def resolve_all(self, includers: list[str], include: Include) -> Iterable[tuple[Resolution, list[str]]]:
         if len(includers) == 1 or not include.spelling:
             return [(self.resolve(includers[0], include), includers)]
+        # A wide change walks up and then down, both with the very lists of the index.
+        if (known := self._grouped_includers.get(include)) and known[0] is includers:
+            return known[1]
+        groups = self._group(includers, include)
+        self._grouped_includers[include] = includers, groups
+        return groups
+
+    def _group(self, includers: list[str], include: Include) -> Iterable[tuple[Resolution, list[str]]]:
         groups: dict[Resolution, list[str]] = defaultdict(list)
         if include.directive is Directive.INCLUDE_NEXT:
             for includer in includers:

@@ -15,6 +15,7 @@ from pyroaring import BitMap
 from impact_check.model.paths import folder_of, relative_to
 from impact_check.model.sources import SearchPath
 from impact_check.resolve.guess import Guesser
+from impact_check.resolve.links import follow
 from impact_check.resolve.listing import Listing
 from impact_check.resolve.lookup import Lookup
 from impact_check.resolve.resolution import (
@@ -64,6 +65,7 @@ class Searcher(Lookup):
         searched = {folder for search in searches if search for folder in (*search.quoted, *search.before_system)}
         self._guesser = Guesser(listing, scanner, searched)
         self._groups: dict[tuple[tuple[str, ...], bool], list[tuple[_Place | None, BitMap]]] = {}
+        self._starts: dict[str, dict[str, list[str]]] = {}
         self._searched: dict[str, Resolution] = {}
         self._with_guess: dict[tuple[Resolution, Resolution], Resolution] = {}
         self.probes: dict[str, bool] = {}  # each place on disk that was asked about, and whether a file is there
@@ -140,12 +142,33 @@ class Searcher(Lookup):
         spelling = include.spelling
         if is_absolute(spelling):
             folders = [""]
-        elif self._is_plain(spelling):
-            endings = (path[: -len(spelling)] for path in self.listing.ending_in(spelling))
-            folders = [*filter(self._places.__contains__, endings), *self._folders_above]
         else:
-            folders = list(self._places)
+            steps, rest = ("", spelling) if self._is_plain(spelling) else self._split(spelling)
+            starts = self._starting_from(steps)
+            endings = (path[: -len(rest)] for path in self.listing.ending_in(rest))
+            folders = [*(folder for ending in endings for folder in starts.get(ending, ())), *self._folders_above]
         return {folder: found for folder in folders if (found := self._locate(folder, spelling))}
+
+    def _split(self, spelling: str) -> tuple[str, str]:
+        """The spelling's first steps, such as `../`, and the rest, which can be joined to a folder as text."""
+        parts, special = spelling.split("/"), {"", ".", "..", *self.listing.folder_link_names}
+        plain = max((at + 1 for at, part in enumerate(parts[:-1]) if part in special), default=0)
+        return "".join(f"{part}/" for part in parts[:plain]), "/".join(parts[plain:])
+
+    def _starting_from(self, steps: str) -> dict[str, list[str]]:
+        """For each folder that some steps lead to from a searched one, those searched folders."""
+        if steps not in self._starts:
+            starts = self._starts[steps] = defaultdict(list)
+            for folder in self._places:
+                end = folder
+                if steps:
+                    reached, _ = follow(folder + steps, self.listing.link_texts, self.listing.root, last=True) or (
+                        "\0",
+                        [],
+                    )
+                    end = f"{reached}/".lstrip("/")
+                starts[end].append(folder)
+        return self._starts[steps]
 
     def _grouped(self, folders: tuple[str, ...], is_quoted: bool) -> list[tuple[_Place | None, BitMap]]:
         """The compilations by which of the folders they search first, and then those that search none."""
@@ -204,7 +227,8 @@ class Searcher(Lookup):
             candidates, others = self._guesser.candidates(include)
             staged = [*candidates, *others] or self._guesser.namesakes(include)
             unknown = () if is_library else (UNREADABLE,)
-            yield Choice((*staged, outside, *unknown), likely, DOUBTFUL if inputs or is_library else MISSING, part)
+            doubt = DOUBTFUL if inputs or is_library else MISSING
+            yield Choice((*staged, outside, *unknown), likely, doubt, part, tuple(candidates))
 
     def _with_ancestors(self, include: Include, choices: list[Choice]) -> list[Choice]:
         """MSVC also looks beside every file in the chain of includes, so any candidate may be the one."""

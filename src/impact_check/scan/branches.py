@@ -101,11 +101,11 @@ def _guard(tokens: Sequence[Token]) -> int | None:
     ):
         return None
     depth = 0
-    for later in directives:
+    for inside, later in enumerate(directives):
         keyword = tokens[later][1]
         depth += keyword.startswith(b"if") - (keyword == b"endif")
         if depth == 0 and keyword.startswith(b"el"):
             return None
-        if depth < 0:
-            return position if next(directives, None) is None else None
+        if depth < 0:  # What encloses little of the file is a default for a setting, and no guard.
+            return position if inside >= 2 * sum(1 for _ in directives) else None
     return position

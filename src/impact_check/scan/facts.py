@@ -95,7 +95,6 @@ _BLANK_LINES = re.compile(rb"\n\n+")
 _PROBES = re.compile(rb"""\b__has_(?:include|include_next|embed)\s*\(\s*(<[^>]*>|"[^"]*"|\w+(?:\([^()]*\))?)\s*\)""")
 _STATEMENT = re.compile(rb"(export\s+)?[.%]?([a-z]+)\s*(?:public\s+|weak\s+)?(.*)")
 _INCBIN = re.compile(rb"""incbin[ \t]++\\?"([^"\\\n\0]++)""")
-_INCBIN_IN_A_STRING = re.compile(rb'\\(?<=incbin \\)"')
 _FOR_ASSEMBLER = re.compile(rb"""[.%]inc(?:lude|bin)[ \t]*+\\?"([^"\n]+?)\\?\"""")
 _DEFINED = re.compile(rb"def(?:ine|(?<=undef))(?:[\s\\]|/\*.*?\*/)++(\w+)")
 
@@ -103,9 +102,9 @@ _DEFINED = re.compile(rb"def(?:ine|(?<=undef))(?:[\s\\]|/\*.*?\*/)++(\w+)")
 def record_of(contents: bytes, is_c: bool = True) -> str:
     """A file's record. Only a file that is not C or C++ is searched for the assembler's bare `.incbin`."""
     text = lexer.as_utf8(contents)
-    found = [lines for lines, _, _ in _lines(lexer.tokens(lexer.through_last_include(text)))]
-    if not is_c or (b"\\" in text and _INCBIN_IN_A_STRING.search(text)):
-        found += [line for line, _ in _binary_includes(text)]
+    start = lexer.through_last_include(text)
+    found = [lines for lines, _, _ in _lines(lexer.tokens(start))]
+    found += [line for line, _ in _binary_includes(start if is_c else text)]
     return _decoded(b"%d%s" % (len(contents), _BLANK_LINES.sub(b"\n", b"".join(found))))
 
 
@@ -191,6 +190,17 @@ def definitions_in(record: str, name: str) -> list[Definition]:
     return [_definition(name, rest) for rest in rests]
 
 
+def defined_in(record: str) -> set[str]:
+    """The names that a record of definitions defines or undefines."""
+    return {line.partition("=")[0] for line in record.split("\n")[1:]}
+
+
+def may_define(names: frozenset[str], path: str, contents: bytes) -> bool:
+    """Whether a file may define or undefine one of a few macros."""
+    text = lexer.as_utf8(contents)
+    return any(name.encode() in text for name in names) and not names.isdisjoint(macro_names_of(text).split())
+
+
 def located_includes(contents: bytes) -> list[Located[Include]]:
     """The same includes as in the file's record, with their places."""
     text = lexer.as_utf8(contents)
@@ -257,7 +267,7 @@ def _statement(statement: bytes, module: bytes) -> tuple[bytes, bytes]:
 
 
 def _binary_includes(text: bytes) -> Iterator[tuple[bytes, int]]:
-    for found in _INCBIN.finditer(text):
+    for found in _INCBIN.finditer(text) if b"incbin" in text else ():
         yield b'\n$"%s"%s' % (found[1], branches.UNKNOWN), found.start()
 
 

@@ -54,7 +54,11 @@ _TOKENS = re.compile(
 )
 _COMMENTS = re.compile(rb"(%(string)s) | %(comment)s" % _PIECES, re.DOTALL | re.VERBOSE)
 _SPLICE = re.compile(rb"\\[ \t]*+\n")
-_SPLIT_WORD = re.compile(rb"\\(?<=[a-z_]\\)[ \t]*+(?:\r\n?|\n)[a-z_\\]")
+_DISGUISED = re.compile(
+    rb"""\\ (?: (?<=[a-z_]\\) [ \t]*+ (?:\r\n?|\n) [a-z_\\]      # a word that is split over two lines
+             | (?<=incbin\ \\) " )                               # .incbin in a string for the assembler""",
+    re.VERBOSE,
+)
 _IMPORT_OR_EMBED = re.compile(
     rb"m(?:port(?<=\bimport)|bed(?<=\bembed))\b"
 )  # Starting at the rarest letter is quickest.
@@ -113,7 +117,7 @@ def through_last_include(text: bytes) -> bytes:
 
     Most of a file comes after that line, and searching is far quicker than lexing.
     """
-    if _MODULE_UNIT.match(text) or (b"\\" in text and _SPLIT_WORD.search(text)):
+    if _MODULE_UNIT.match(text) or (b"\\" in text and _DISGUISED.search(text)):
         return text
     last = len(text)
     while (last := text.rfind(b"include", 0, last)) >= 0 and not _may_be_keyword(text, last):

@@ -39,6 +39,8 @@ def committed(repo):
         "cmake -E __run_co_compile --source=a.c -- /usr/bin/cc -Ione -Itwo",
         "python3 wrapper.py gcc -Ione -Itwo",
         "distcc -Ione -Itwo",
+        "sh -c 'cd one && gcc -I. -I../two'",
+        'cmd.exe /C "cl /Ione /Itwo"',
     ],
 )
 def test_folders(repo, command):
@@ -71,6 +73,8 @@ def test_folders_for_embed_and_frameworks(repo):
     ("command", "named"),
     [
         ("ccrl -Ione", "the compiler ccrl"),
+        ("python3 tools/compile.py -o a.o -c", "the compiler compile.py"),
+        ("gcc $CFLAGS", "the flag $CFLAGS"),
         ("gcc --new-path=one", "the flag --new-path=one"),
         ("clang -ivfsoverlay map.yaml", "the flag -ivfsoverlay"),
         ("clang -Iproject.hmap", "the flag -Iproject.hmap"),

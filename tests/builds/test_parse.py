@@ -4,8 +4,11 @@ import json
 
 import pytest
 from databases import compilation, database, read
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from impact_check.builds import parse
+from impact_check.model.errors import CheckError
 
 
 @pytest.fixture(autouse=True)
@@ -104,3 +107,28 @@ def test_an_edit_to_a_source_leaves_the_identity_and_one_to_a_response_file_does
     after = read(repo, option, tmp_path / "cache").build
     assert after.identity != before.identity
     assert after.compilations[0].search.before_system == ("two/",)
+
+
+WORDS = ["gcc", "cl", "nvcc", "ccache", "sh", "cd", "&&", "-c", "-I", "-I-", "-D", "-o", "-x", "-Xclang", "-Wp,", "--"]
+WORDS += ["-include", "-include-pch", "/Yu", "/Yc", "/Fp", "--config", "--sysroot=", "-fmodule-mapper=", "-arch", "@"]
+PATHS = ["", ".", "..", "/", "a.c", "a.h", "one", "/gone/a.c", "C:\\w\\a.c", "C:/", "\0", "'", "="]
+ENTRIES = st.fixed_dictionaries(
+    {
+        "directory": st.sampled_from(["repo", *PATHS[:3], *PATHS[4:]]),
+        "file": st.sampled_from(PATHS),
+        "arguments": st.lists(st.sampled_from(WORDS + PATHS), max_size=6),
+    }
+)
+
+
+@settings(max_examples=100)
+@given(rows=st.lists(ENTRIES, min_size=1, max_size=3), first=st.sampled_from(WORDS[:5]))
+def test_any_entries_are_read_or_refused_with_a_message(repo, rows, first):
+    rows[0]["arguments"].insert(0, first)
+    (path := repo.path.parent / "compile_commands.json").write_text(json.dumps(rows))
+    try:
+        found = read(repo, f"--compile-commands={path}")
+    except CheckError as error:
+        assert str(path) in str(error)
+    else:
+        assert len(list(found.commands(found.units))) == len(found.units)

@@ -9,7 +9,14 @@ from impact_check.builds.entries import Entry
 from impact_check.builds.options import Option, OptionReader
 from impact_check.builds.relocation import Relocation
 from impact_check.builds.syntaxes import GCC, MSVC, Kind, Syntax
-from impact_check.builds.toolchains import LAUNCHERS, Toolchain, is_other_tool, program_name, toolchain_of
+from impact_check.builds.toolchains import (
+    LAUNCHERS,
+    Toolchain,
+    is_interpreter,
+    is_other_tool,
+    program_name,
+    toolchain_of,
+)
 from impact_check.builds.words import is_for_windows, split
 
 _PATHS: set[Kind] = {"quote", "include", "system", "after", "embed", "framework", "sysroot", "prefix", "tools", "force"}
@@ -50,6 +57,8 @@ def read_command(entry: Entry, relocation: Relocation, skipped: tuple[Kind, ...]
     words = entry.arguments or split(line, windows)
     directory = relocation.move(entry.directory)
     source = relocation.locate(directory, relocation.move(entry.file, entry.directory))
+    if words[2:] and words[1].lower() in ("-c", "/c") and is_interpreter(words[0]):  # sh -c 'cc -c a.c'
+        words = split(line := " ".join(words[2:]), windows)
     steps = _steps(words) if "&&" in line or ";" in line or "|" in line else [words]
     for step in steps:
         if step[:1] == ["cd"] and step[1:]:
@@ -96,6 +105,8 @@ def _find_compiler(words: list[str]) -> int | None:
         elif not _ASSIGNMENT.match(word) and toolchain_of(word):
             return position
     start = next((at for at, word in enumerate(words) if not _is_prelude(word)), None)
+    if start is not None and is_interpreter(words[start]):  # The script may stand in for a compiler.
+        return start + 1 if "-c" in words[start + 2 :] and "-o" in words else None
     return None if start is None or is_other_tool(words[start]) else start
 
 

@@ -33,7 +33,9 @@ def read_entries(location: str) -> list[Entry]:
         raise CheckError(f"{location} is not a compile database: {error}. Generate it again.") from error
     if not entries:
         raise CheckError(f"{location} lists no units. Generate it again from a clean build.")
-    for entry in entries:
+    for number, entry in enumerate(entries, 1):
+        if "\0" in entry.directory + entry.file:
+            raise CheckError(f"{location}: entry {number} has a NUL in its path. Generate it again.")
         if not is_absolute(entry.directory.replace("\\", "/")):
             entry.directory = os.path.normpath(os.path.join(os.path.dirname(location), entry.directory))
     return entries

@@ -133,7 +133,9 @@ def _meaning(word: str, syntax: Syntax) -> Option:
             return Option(flag.kind, flag.name + "=", rest[1:])
         if not is_long:
             return Option(flag.kind, flag.name, rest)
-    is_flag = word.startswith("-") or (word[:1] in syntax.leads and word.count("/") == 1 and "." not in word)
+    is_for_the_shell = word.startswith(("$", "`"))  # It would become flags.
+    is_slashed_flag = word[:1] in syntax.leads and word.count("/") == 1 and "." not in word
+    is_flag = word.startswith("-") or is_slashed_flag or is_for_the_shell
     return Option("unknown", word) if is_flag else Option("input", "", word)
 
 

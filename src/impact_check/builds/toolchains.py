@@ -40,9 +40,10 @@ _CXX_ENDINGS = ("++", "cxx", "icpc", "icpx")
 # They run the compiler that follows them.
 LAUNCHERS = {"ccache", "sccache", "distcc", "icecc", "buildcache", "gomacc", "clcache", "rewrapper", "env", "xcrun"}
 LAUNCHERS |= {"libtool", "time", "nice"}
+_INTERPRETERS = re.compile(r"python[\d.]*|perl|ruby|(ba|da)?sh|cmd")
 # A build may run these on a source without compiling it.
 _OTHER_TOOLS = re.compile(
-    r"cmake|meson|ninja|python[\d.]*|perl|ruby|(ba|da)?sh|cmd|cd|cp|ln|mv|rm|cat|sed|awk|m4|touch|echo|true|:|xxd"
+    r"cmake|meson|ninja|cd|cp|ln|mv|rm|cat|sed|awk|m4|touch|echo|true|:|xxd"
     r"|moc|xgettext|doxygen|clang-(scan-deps|tidy|format)(-\d+)?"
 )
 
@@ -67,3 +68,8 @@ def toolchain_of(program: str) -> Toolchain | None:
 def is_other_tool(program: str) -> bool:
     """Returns whether the program is known to be no compiler."""
     return bool(_OTHER_TOOLS.fullmatch(program_name(program)))
+
+
+def is_interpreter(program: str) -> bool:
+    """Returns whether the program runs the script or the line that follows it."""
+    return bool(_INTERPRETERS.fullmatch(program_name(program)))

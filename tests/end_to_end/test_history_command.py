@@ -86,6 +86,12 @@ def test_the_text_names_the_line_of_the_dearest_and_of_the_best(story):
     assert "inc/core.h:1  #include <regex> removed, -" in best
 
 
+def test_the_cause_names_the_weight_below_it_and_counts_the_lines_like_it(repo):
+    repo.commit({"a.cpp": "", "b.cpp": "", "thin.h": "#include <regex>\n"})
+    repo.commit({"a.cpp": '#include "thin.h"\n', "b.cpp": '#include "thin.h"\n'})
+    assert "in 1 unit, mostly <regex> (and 1 more line like it)" in repo.run("history").out
+
+
 def test_the_end_is_what_hotspots_reports(story):
     hotspots = json.loads(story.run("hotspots", "--format", "json").out)
     assert history(story)["commits"][-1]["seconds_total"] == pytest.approx(hotspots["seconds_total"], abs=1e-3)

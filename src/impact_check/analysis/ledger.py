@@ -137,9 +137,11 @@ class _Movement:
 
 
 def _main_cause(growth: Growth) -> Cause | None:
-    lines = [
-        Cause(one.include.path, one.seconds, one.units, one.include) for one in (*growth.includes, *growth.removed)
-    ]
-    files = [Cause(file.path, file.seconds, file.units) for file in growth.text]
-    alike = [cause for cause in (*lines, *files) if cause.seconds * growth.seconds > 0]
-    return max(alike, key=lambda cause: abs(cause.seconds), default=None)
+    """Returns the line or file that did most, in the direction of the growth."""
+    lines = growth.includes if growth.seconds > 0 else growth.removed
+    causes = [Cause(file.path, file.seconds, file.units) for file in growth.text]
+    for line in lines[:1]:
+        alike = sum(other.include.target == line.include.target for other in lines[1:])
+        causes.append(Cause(line.include.path, line.seconds, line.units, line.include, line.mostly, alike))
+    agreeing = [cause for cause in causes if cause.seconds * growth.seconds > 0]
+    return max(agreeing, key=lambda cause: abs(cause.seconds), default=None)

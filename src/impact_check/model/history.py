@@ -51,6 +51,8 @@ class Cause(Struct, frozen=True):
     seconds: float  # negative for a saving
     units: int
     include: Hop | None = None  # None for the file's own code. A saving's line is numbered as in the parent.
+    mostly: str | None = None  # a file below the include that is most of its cost
+    alike: int = 0  # the commit's other lines for the same header
 
 
 class Step(Struct, frozen=True, kw_only=True):

@@ -42,7 +42,10 @@ def meaning(history: History) -> str:
 
 def share(part: float, whole: float = 100) -> str:
     """Returns a percentage with its sign, or nothing where the whole is nothing."""
-    return ("-" if part < 0 else "+") + words.percent(abs(100 * part / whole)) if whole else ""
+    if not whole:
+        return ""
+    size = abs(100 * part / whole)
+    return ("-" if part < 0 else "+") + words.percent(size) if size >= 0.01 else "0%"
 
 
 def causes(parts: Parts) -> list[tuple[str, float]]:
@@ -57,7 +60,10 @@ def explain(cause: Cause) -> tuple[str, str]:
     if cause.include is None:
         return cause.path, f"its own code, {cost}"
     line = cause.include.text or cause.include.target
-    return cause.include.place, f"{line}{' removed' if cause.seconds < 0 else ''}, {cost}"
+    removed = " removed" if cause.seconds < 0 else ""
+    mostly = f", mostly {cause.mostly}" if cause.mostly else ""
+    alike = f" (and {words.count(cause.alike, 'more line')} like it)" if cause.alike else ""
+    return cause.include.place, f"{line}{removed}, {cost}{mostly}{alike}"
 
 
 def trend(history: History, width: int) -> str:

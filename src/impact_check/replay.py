@@ -3,22 +3,21 @@
 import gc
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from posixpath import commonpath
 
 from msgspec import structs
 
 from impact_check.analysis.cost import Costs, alternatives
-from impact_check.analysis.ledger import Accounts, enter, open_ledger
+from impact_check.analysis.ledger import Accounts, Ledger, enter, open_ledger
 from impact_check.analysis.rebuild import all_units, find_rebuilt
 from impact_check.git import compare, mainline, ranges, series
 from impact_check.git.attributes import marked_vendored
 from impact_check.git.repository import Repository
 from impact_check.graph.settling import settling_folders
-from impact_check.graph.sides import sides_of
+from impact_check.graph.sides import ChangeSides, sides_of
 from impact_check.model.change import Comparison, Selection, Snapshot, no_progress
 from impact_check.model.graph import Graph
-from impact_check.model.history import History, Period, Total
+from impact_check.model.history import Commit, History, Period, Step, Total
 from impact_check.model.paths import Selector, folder_of
 from impact_check.model.sources import Layout
 from impact_check.policy import draft
@@ -29,6 +28,7 @@ from impact_check.policy.vendored import Clues, folders_to_exclude
 from impact_check.request import Request, load_policy, open_cache
 from impact_check.scan.scanner import Scanner
 
+_COLLECT_EVERY = 16  # commits
 _FOLDERS = 8  # stand in for components, where the policy has none
 
 
@@ -77,26 +77,15 @@ def _replay(repository: Repository, request: Request, policy: Policy, period: Pe
     scanner.save(tip.head.files.values)  # Old versions would only slow every later check.
 
     start = commits[0].parent if commits else line.tip
-    first = compare.compare(repository, ranges.Range(start, start, ""))
-    scanner.blobs = first.blobs
-    sides = sides_of(_unchanged(first, first.head), scanner, layout, None)
-    ledger = open_ledger(sides.head, accounts)
-    before, steps, unseen = ledger.total, [], dict[str, str]()
+    replay = _Replay(compare.compare(repository, ranges.Range(start, start, "")), scanner, layout, accounts)
+    before, steps, unseen = replay.ledger.total, [], dict[str, str]()
     scanner.progress = no_progress  # One bar, for the commits.
-    with _collecting_garbage():
-        for commit, comparison in zip(commits, series.comparisons(repository, commits), strict=True):
-            scanner.blobs, previous = comparison.blobs, ledger.total
-            if comparison.base != sides.head.files.snapshot:
-                sides = sides_of(_unchanged(comparison, comparison.base), scanner, layout, None)
-                ledger = open_ledger(sides.head, accounts)
-            gap = ledger.total.seconds - previous.seconds
-            sides = sides.next(comparison.head, comparison.changes)
-            ledger, step = enter(ledger, commit, sides, find_rebuilt(sides, layout.rebuilds_all))
-            steps.append(structs.replace(step, parts=structs.replace(step.parts, other=step.parts.other + gap)))
-            old = comparison.base.files
-            scanner.forget([old[path] for change in comparison.changes for path in change.paths if path in old])
-            unseen |= {spot.path: spot.message for spot in comparison.blind_spots}
-            request.progress("Replaying commits", len(steps), len(commits))
+    for commit, comparison in zip(commits, series.comparisons(repository, commits), strict=True):
+        steps.append(replay.step(commit, comparison))
+        unseen |= {spot.path: spot.message for spot in comparison.blind_spots}
+        if len(steps) % _COLLECT_EVERY == 0:
+            gc.collect()  # The command runs without the collector, and each step leaves graphs behind.
+        request.progress("Replaying commits", len(steps), len(commits))
     return History(
         start=start,
         before=before,
@@ -106,6 +95,34 @@ def _replay(repository: Repository, request: Request, policy: Policy, period: Pe
         cut_short=line.cut_short,
         warnings=list(_summarised(unseen)),
     )
+
+
+class _Replay:
+    """The graph and the sums at the commit that was replayed last."""
+
+    def __init__(self, first: Comparison, scanner: Scanner, layout: Layout, accounts: Accounts) -> None:
+        self._scanner, self._layout, self._accounts = scanner, layout, accounts
+        self._sides, self.ledger = self._opened(first)
+
+    def step(self, commit: Commit, comparison: Comparison) -> Step:
+        """Moves on to the next commit, and returns what it did."""
+        seconds = self.ledger.total.seconds
+        # The check of a commit may see its parent in another way, as when a submodule lacks the older version.
+        if comparison.base != self._sides.head.files.snapshot:
+            self._sides, self.ledger = self._opened(comparison)
+        gap = self.ledger.total.seconds - seconds
+        self._scanner.blobs = comparison.blobs
+        self._sides = sides = self._sides.next(comparison.head, comparison.changes)
+        self.ledger, step = enter(self.ledger, commit, sides, find_rebuilt(sides, self._layout.rebuilds_all))
+        old = comparison.base.files
+        self._scanner.forget([old[path] for change in comparison.changes for path in change.paths if path in old])
+        return structs.replace(step, parts=structs.replace(step.parts, other=step.parts.other + gap))
+
+    def _opened(self, comparison: Comparison) -> tuple[ChangeSides, Ledger]:
+        """Returns the graph and the sums at a comparison's base, worked out afresh."""
+        self._scanner.blobs = comparison.blobs
+        sides = sides_of(_unchanged(comparison, comparison.base), self._scanner, self._layout, None)
+        return sides, open_ledger(sides.head, self._accounts)
 
 
 def _accounts(
@@ -142,17 +159,3 @@ def _summarised(messages: Mapping[str, str]) -> Iterator[str]:
 
 def _unchanged(comparison: Comparison, snapshot: Snapshot) -> Comparison:
     return structs.replace(comparison, base=snapshot, head=snapshot, changes=[])
-
-
-@contextmanager
-def _collecting_garbage() -> Iterator[None]:
-    """A check runs without the collector. A replay leaves two graphs behind at every step."""
-    was_enabled, threshold = gc.isenabled(), gc.get_threshold()
-    gc.enable()
-    gc.set_threshold(100_000, 2, 2)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*threshold)
-        if not was_enabled:
-            gc.disable()

@@ -137,6 +137,19 @@ class IncludeGraph:
         mine, theirs = ((graph.numbering.all, graph.parts.compilations.dialects) for graph in (self, other))
         self.edges_in(Reading.PRICED).borrow(other.edges_in(Reading.PRICED), but, is_numbered_alike=mine == theirs)
 
+    def units_followed(self) -> BitMap:
+        """The units of the widest priced reach that has been worked out."""
+        known = (reach.among for reach in self._reaches.get(Reading.PRICED, ()))
+        return self.numbering.units_of(max(known, key=len, default=BitMap()))
+
+    def is_numbered_like(self, other: "IncludeGraph") -> bool:
+        return self.numbering.all == other.numbering.all and self.numbering.numbers == other.numbering.numbers
+
+    def adopt(self, reach: Reach) -> None:
+        """Takes over the priced reach of another graph of the same tree, which is numbered like this one."""
+        own = Reach(self.numbering, reach.among, reach.readers, self.edges_in(Reading.PRICED).from_node)
+        self._reaches.setdefault(Reading.PRICED, []).append(own)
+
     def hops(self, path: str, reading: Reading, to: str | None = None) -> list[Hop]:
         solution = self.parts.macros.of_build
         return self.lines.hops(path, self.edges_in(reading), solution.readers.get(path) if solution else None, to)

@@ -52,6 +52,8 @@ class ChangeSides:
         sides = _sides(base, _next_tree(base, snapshot, changes, self._build), changes, self._build, self.head)
         self.head.borrow_edges(self.base, self.rewired)
         sides.base.borrow_edges(self.head)
+        if (units := self.base.units_followed()) and sides.base.is_numbered_like(self.head):
+            sides.base.adopt(self.reach(units, Reading.PRICED)[1])
         return sides
 
     def trial(self, texts: Mapping[str, bytes]) -> "ChangeSides":

@@ -46,8 +46,9 @@ _INSTANTIATION = re.compile(
     """,
     re.VERBOSE,
 )
-_ALIAS = re.compile(rb"using\w++=[^;]*+|typedef[^;{]*+")
-_TYPE_PARAMETER = re.compile(rb"[<,](?:typename|class)(\w++)(?=[,>=])")
+# Each begins with a plain word, which is several times quicker to look for than a choice of two.
+_ALIASES = re.compile(rb"using\w++=[^;]*+"), re.compile(rb"typedef[^;{]*+")
+_TYPE_PARAMETERS = [re.compile(rb"%s(?<=[<,]%s)(\w++)(?=[,>=])" % (word, word)) for word in (b"typename", b"class")]
 _WORD = re.compile(rb"\w+")
 
 
@@ -74,10 +75,11 @@ def count_features(contents: bytes) -> dict[str, int]:
 
 def _count_instantiations(code: bytes) -> int:
     """Returns how many different ones the code has. An alias makes none, nor does a template until it is used."""
-    if not _INSTANTIATION.search(code):
+    for alias in _ALIASES:
+        code = alias.sub(b"", code)
+    if not (arguments := set(_INSTANTIATION.findall(code))):
         return 0
-    parameters = set(_TYPE_PARAMETER.findall(code))
-    arguments = set(_INSTANTIATION.findall(_ALIAS.sub(b"", code)))
+    parameters = {name for kind in _TYPE_PARAMETERS if b"template<" in code for name in kind.findall(code)}
     return sum(parameters.isdisjoint(_WORD.findall(some)) for some in arguments)
 
 

@@ -33,25 +33,30 @@ class GrowthMeter:
         self.gains = Gains.of(sides, units, Reading.PRICED)
         self._losses = self.gains.reversed()
 
-    def totals(self, units: BitMap | None) -> tuple[Growth, BitMap]:
+    def totals(self, units: BitMap | None, total_of: Callable[[str | None], float]) -> tuple[Growth, BitMap]:
         """The growth of some units, or of all, on the dearest platform; and their compilations on that platform.
 
-        It has no percentage and no lines. Where no platform grows, it is that which gets lightest.
+        It has no percentage and no lines. The dearest platform is that which grows by the largest share of its total:
+        by seconds, <windows.h> in the denominator would hide growth. Where none grows, it is that which gets lightest.
         """
         numbering = self.sides.head.numbering
         chosen = self.gains.new.reach.among if units is None else numbering.compilations_of(units)
         options = [(name, chosen & some) for name, some in alternatives(self.sides.head)]
         figures = [(self._cost.of(some), self._bytes.of(some), len(self._gainers & some)) for _, some in options]
-        dearest = max(figures)
+        shares = [
+            (cost and cost / (total_of(name) or 1), size, gainers)
+            for (name, _), (cost, size, gainers) in zip(options, figures, strict=True)
+        ]
+        dearest = max(shares)
         if dearest[0] <= 0 and dearest[1] <= 0 and not dearest[2]:
-            dearest = min(figures)
-        (platform, among), (cost, size, _) = options[figures.index(dearest)], dearest
+            dearest = min(shares)
+        (platform, among), (cost, size, _) = options[shares.index(dearest)], figures[shares.index(dearest)]
         gainers = numbering.units_of(self._gainers & among)
         # Splitting a header gives its readers one more, and may well leave them better off.
         limited = gainers if size > 0 else numbering.units_of(self._gainers_of_old_files & among)
         growth = Growth(
             seconds=cost / MICROSECONDS,
-            platform=platform if len(set(figures)) > 1 else None,
+            platform=platform if len(set(shares)) > 1 else None,
             bytes=size,
             units=len(gainers),
             limited_units=len(limited),

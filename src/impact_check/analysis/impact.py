@@ -167,7 +167,9 @@ class ChangeImpact:
         if self.base is self.head or not self.rebuild.scanned:
             return Growth()
         if (part, detail) not in self._growth:
-            growth, among = self.meter.totals(self.units_in(part) if part else None)
+            growth, among = self.meter.totals(
+                self.units_in(part) if part else None, lambda platform: self.shares.seconds_at_base(part, platform)
+            )
             if detail >= Detail.PERCENT and growth.seconds:
                 total = self.shares.seconds_at_base(part, growth.platform)
                 growth = structs.replace(growth, percent=100 * growth.seconds / total if total else 100.0)

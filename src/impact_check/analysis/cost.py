@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
-from operator import mul
+from math import sqrt
 
 from pyroaring import BitMap
 
@@ -11,7 +11,6 @@ from impact_check.model.graph import Files, Graph, Reach, Reading
 MICROSECONDS = 1_000_000
 SAMPLE = 3_000  # units. With over twice as many, the denominator of a percentage is estimated from this many.
 _WEIGHED = 2_000  # of their files
-_SIZE_POWER = 0.5  # Large files say more of the total, but take longer to weigh.
 
 
 class Tally:
@@ -75,24 +74,32 @@ class Costs:
         return {number: parsing[number] + self._graph.startup(BitMap([number])) for number in self._among}
 
 
-def estimated_cost(graph: Graph, units: BitMap, among: BitMap) -> float:
-    """The cost of very many units' compilations in `among`, in microseconds, from a sample that is always the same.
+class Estimate:
+    """The cost of very many units' compilations, in microseconds, from a sample that is always the same.
 
     It follows evenly spaced units. Of their files, it weighs each with a chance that grows with its size and readers.
     """
-    sample = BitMap(units[(2 * step + 1) * len(units) // (2 * SAMPLE)] for step in range(SAMPLE))
-    reach = graph.reach(sample, Reading.PRICED)
-    texts = sorted({*map(graph.files.holder, reach.files)})
-    counts = [among.intersection_cardinality(text_readers(reach, graph.files, path)) for path in texts]
-    claims = [count * size**_SIZE_POWER for count, size in zip(counts, graph.files.sizes(texts), strict=True)]
-    spacing, passed, chosen = _spacing(claims), 0.5, {}
-    for path, count, claim in zip(texts, counts, claims, strict=True):
-        chance = min(claim / spacing, 1.0) if claim else 1.0  # What has no size is a library's, and quick to weigh.
-        if count and int(passed + chance) > int(passed):
-            chosen[path] = count / chance
-        passed += chance
-    parsing = sum(map(mul, graph.weights(chosen), chosen.values()))
-    return (parsing + graph.startup(reach.among & among)) * len(units) / SAMPLE
+
+    def __init__(self, graph: Graph, units: BitMap) -> None:
+        sample = BitMap(units[(2 * step + 1) * len(units) // (2 * SAMPLE)] for step in range(SAMPLE))
+        reach = graph.reach(sample, Reading.PRICED)
+        texts = sorted({*map(graph.files.holder, reach.files)})
+        readers = [text_readers(reach, graph.files, path) for path in texts]
+        # Large files say more of the total, but take longer to weigh.
+        claims = [len(some) * sqrt(size) for some, size in zip(readers, graph.files.sizes(texts), strict=True)]
+        spacing, passed, chosen = _spacing(claims), 0.5, {}
+        for path, some, claim in zip(texts, readers, claims, strict=True):
+            chance = min(claim / spacing, 1.0) if claim else 1.0  # What has no size is a library's, and quick to weigh.
+            if int(passed + chance) > int(passed):
+                chosen[path] = some, chance
+            passed += chance
+        weighed = zip(chosen.values(), graph.weights(chosen), strict=True)
+        self._parsing = Tally((some, round(weight / chance)) for (some, chance), weight in weighed)
+        self._graph, self._among, self._scale = graph, reach.among, len(units) / SAMPLE
+
+    def of(self, compilations: BitMap) -> float:
+        """The cost on a platform, or of a whole build."""
+        return (self._parsing.of(compilations) + self._graph.startup(compilations & self._among)) * self._scale
 
 
 def _spacing(claims: list[float]) -> float:

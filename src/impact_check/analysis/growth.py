@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
+from math import isclose
 
 from msgspec import Struct, structs
 from pyroaring import BitMap
@@ -25,6 +26,26 @@ class _Edit(Struct, frozen=True):
     bytes: int
 
 
+class _Option(Struct, frozen=True):
+    """The growth on one platform."""
+
+    platform: str | None
+    among: BitMap
+    percent: float
+    seconds: float
+    bytes: int
+    gainers: int
+
+    def rank(self) -> tuple[float, ...]:
+        return self.percent, self.seconds, self.bytes, self.gainers
+
+    def is_like(self, other: "_Option") -> bool:
+        """Whether the two add so nearly the same that naming the platform would be noise."""
+        return all(
+            isclose(mine, theirs, rel_tol=0.05) for mine, theirs in zip(self.rank()[1:], other.rank()[1:], strict=True)
+        )
+
+
 class GrowthMeter:
     """Only units that are rebuilt can grow, so only they are followed."""
 
@@ -33,30 +54,26 @@ class GrowthMeter:
         self.gains = Gains.of(sides, units, Reading.PRICED)
         self._losses = self.gains.reversed()
 
-    def totals(self, units: BitMap | None, total_of: Callable[[str | None], float]) -> tuple[Growth, BitMap]:
+    def totals(self, units: BitMap | None, total_of: Callable[[str | None], float] | None) -> tuple[Growth, BitMap]:
         """The growth of some units, or of all, on the dearest platform; and their compilations on that platform.
 
-        It has no percentage and no lines. The dearest platform is that which grows by the largest share of its total:
-        by seconds, <windows.h> in the denominator would hide growth. Where none grows, it is that which gets lightest.
+        Given each platform's total in seconds, it has a percentage, and the dearest is that which grows by the largest
+        share: <windows.h> in the total must not hide growth elsewhere. Where none grows, it is the one that saves most.
         """
         numbering = self.sides.head.numbering
         chosen = self.gains.new.reach.among if units is None else numbering.compilations_of(units)
-        options = [(name, chosen & some) for name, some in alternatives(self.sides.head)]
-        figures = [(self._cost.of(some), self._bytes.of(some), len(self._gainers & some)) for _, some in options]
-        shares = [
-            (cost and cost / (total_of(name) or 1), size, gainers)
-            for (name, _), (cost, size, gainers) in zip(options, figures, strict=True)
-        ]
-        dearest = max(shares)
-        if dearest[0] <= 0 and dearest[1] <= 0 and not dearest[2]:
-            dearest = min(shares)
-        (platform, among), (cost, size, _) = options[shares.index(dearest)], figures[shares.index(dearest)]
+        options = [self._option(name, chosen & some, total_of) for name, some in alternatives(self.sides.head)]
+        dearest = max(options, key=_Option.rank)
+        if max(dearest.rank()) <= 0:
+            dearest = min(options, key=_Option.rank)
+        among, size = dearest.among, dearest.bytes
         gainers = numbering.units_of(self._gainers & among)
         # Splitting a header gives its readers one more, and may well leave them better off.
         limited = gainers if size > 0 else numbering.units_of(self._gainers_of_old_files & among)
         growth = Growth(
-            seconds=cost / MICROSECONDS,
-            platform=platform if len(set(shares)) > 1 else None,
+            seconds=dearest.seconds,
+            percent=dearest.percent,
+            platform=None if all(map(dearest.is_like, options)) else dearest.platform,
             bytes=size,
             units=len(gainers),
             limited_units=len(limited),
@@ -66,6 +83,11 @@ class GrowthMeter:
     def microseconds(self, among: BitMap) -> int:
         """What some compilations cost more than they did."""
         return self._cost.of(among)
+
+    def _option(self, platform: str | None, among: BitMap, total_of: Callable[[str | None], float] | None) -> _Option:
+        seconds = self._cost.of(among) / MICROSECONDS
+        percent = 100 * seconds / (total_of(platform) or abs(seconds)) if seconds and total_of else 0.0
+        return _Option(platform, among, percent, seconds, self._bytes.of(among), len(self._gainers & among))
 
     def explained(self, growth: Growth, among: BitMap) -> Growth:
         """The growth of some compilations, with the lines and files that make it up."""

@@ -1,12 +1,12 @@
 """The impact of a change: the answers that a policy asks for, each worked out when it is first needed."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from msgspec import structs
 from pyroaring import BitMap
 
-from impact_check.analysis.cost import MICROSECONDS, SAMPLE, Costs, alternatives, estimated_cost
+from impact_check.analysis.cost import MICROSECONDS, SAMPLE, Costs, Estimate, alternatives
 from impact_check.analysis.cycles import find_cycles
 from impact_check.analysis.dependencies import find_dependencies
 from impact_check.analysis.growth import GrowthMeter
@@ -24,6 +24,7 @@ class Shares:
 
     def __init__(self, sides: Sides) -> None:
         self._base, self._head = sides.base, sides.head
+        self._totals: dict[str | None, float] = {}
         self._members: dict[Selector, BitMap] = {}
 
     def units_in(self, part: Selector) -> BitMap:
@@ -39,10 +40,14 @@ class Shares:
         among = next(some for name, some in alternatives(base) if platform in (None, name))
         if part:
             return self._of_all.of(base.numbering.compilations_of(self.units_in(part)) & among) / MICROSECONDS
-        units = all_units(base)
-        return (
-            estimated_cost(base, units, among) if len(units) > 2 * SAMPLE else self._of_all.of(among)
-        ) / MICROSECONDS
+        if platform not in self._totals:
+            self._totals[platform] = self._of_whole.of(among) / MICROSECONDS
+        return self._totals[platform]
+
+    @cached_property
+    def _of_whole(self) -> Costs | Estimate:
+        units = all_units(self._base)
+        return Estimate(self._base, units) if len(units) > 2 * SAMPLE else self._of_all
 
     @cached_property
     def _of_all(self) -> Costs:
@@ -167,12 +172,9 @@ class ChangeImpact:
         if self.base is self.head or not self.rebuild.scanned:
             return Growth()
         if (part, detail) not in self._growth:
-            growth, among = self.meter.totals(
-                self.units_in(part) if part else None, lambda platform: self.shares.seconds_at_base(part, platform)
-            )
-            if detail >= Detail.PERCENT and growth.seconds:
-                total = self.shares.seconds_at_base(part, growth.platform)
-                growth = structs.replace(growth, percent=100 * growth.seconds / total if total else 100.0)
+            # A component's total is spared unless it is asked for. The report gives the whole's in any case.
+            total_of = partial(self.shares.seconds_at_base, part) if not part or detail >= Detail.PERCENT else None
+            growth, among = self.meter.totals(self.units_in(part) if part else None, total_of)
             self._growth[part, detail] = self.meter.explained(growth, among) if detail is Detail.LINES else growth
         return self._growth[part, detail]
 

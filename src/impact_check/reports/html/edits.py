@@ -40,7 +40,7 @@ def edited_box(report: Report, impact: ChangeImpact, link: Link) -> Box:
     gains = impact.meter.gains if link.kind == "added" else impact.meter.gains.reversed()
     ends = line.include.path, line.include.target
     compilations = BitMap.union(BitMap(), *(edge[2] for edge in gains.gaining_edges if edge[:2] == ends))
-    _, priced = impact.meter.totals(None)
+    _, priced = impact.meter.totals(None, lambda platform: impact.shares.seconds_at_base(None, platform))
     units = FrozenBitMap(impact.head.numbering.units_of(compilations & priced))
     price = "unpriced" if link.target in report.growth.unpriced else figure(line.seconds)
     return Box(link.target, kind, f"{price} in {words.count(len(units), 'unit')}", units=units)

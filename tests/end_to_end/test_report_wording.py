@@ -1,5 +1,6 @@
 """What the reports say: growth that is accounted for, and nothing that does not bear on the change."""
 
+import json
 import re
 
 import pytest
@@ -29,6 +30,22 @@ def test_the_headline_gives_the_cost_and_no_bytes(project):
     text = project.run().out
     assert re.search(r"growth \+[\d.]+%( on \w+)? \(about [\d.]+ m?s more parsing in every build\)", text)
     assert not re.search(r"\d [kM]?B\b", text)
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html"])
+def test_a_ninja_log_gives_the_share_of_the_real_build(project, tmp_path, format):
+    units = [path for path in PROJECT if path.endswith(".cpp")]
+    commands = [
+        {"directory": str(tmp_path), "file": f"repo/{unit}", "command": f"c++ -c repo/{unit} -o {unit}.o"}
+        for unit in units
+    ]
+    (tmp_path / "compile_commands.json").write_text(json.dumps(commands))
+    (tmp_path / ".ninja_log").write_text("# ninja log v5\n" + "".join(f"0\t4000\t1\t{unit}.o\t0\n" for unit in units))
+    project.write({"side.h": "#include <regex>\n"})
+    seconds = project.report("--compile-commands", tmp_path)["growth"]["seconds"]
+    text = project.run("--compile-commands", tmp_path, "--format", format).out
+    share = re.search(r"([\d.]+)% of the real build", text)[1]
+    assert float(share) == pytest.approx(100 * seconds / 12, rel=0.05)
 
 
 def test_bytes_are_shown_where_a_limit_counts_them(project):

@@ -216,6 +216,15 @@ def test_names_and_reasons_stay_text(repo, text):
     assert re.fullmatch(rf"flowchart LR\n(  n\d+(\[{label}\]| -->\|{label}\| n\d+)\n)+", picture)
 
 
+def test_a_name_stays_text_in_every_piece_of_advice(repo):
+    rules = "rebuild: {fail: 0}\nforbid: [{from: [a.cpp], to: [<regex>], level: fail}]\n"
+    repo.commit({POLICY: rules, "@octocat.h": "", "a.cpp": '#include "@octocat.h"\n'})
+    repo.write({"@octocat.h": "#include <regex>\n"})
+    page = Page(output(repo, "markdown"))
+    assert "Split" in page.prose
+    assert "@" not in page.prose
+
+
 def test_an_error_message_is_no_log_command(project):
     result = project.run("x\n::add-mask::y ##[error]z")
     assert result.code == 2

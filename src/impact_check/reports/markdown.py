@@ -58,7 +58,9 @@ def _body(report: Report, rows: int, labels: bool) -> Iterator[str]:
     yield _rest(rules, rows)
     failures = (finding for finding in report.findings if finding.level == "fail" and not finding.waived)
     if fixes := list(dict.fromkeys(finding.fix for finding in failures)):
-        yield " ".join([*(f"{fix}." for fix in fixes[:-1]), prose(phrases.way_out(report, fixes[-1], labels=labels))])
+        yield " ".join(
+            [*(prose(f"{fix}.") for fix in fixes[:-1]), prose(phrases.way_out(report, fixes[-1], labels=labels))]
+        )
     yield _bullets(list(_notes(report)), rows)
     yield from _tables(report, rows)
     if picture := spread.mermaid(report):

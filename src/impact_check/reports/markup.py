@@ -7,8 +7,18 @@ from impact_check.model.words import printable
 _LONGEST = 400  # characters of any one text
 _FIT_FOR_BACKTICKS = re.compile(r'(?!.*::)[\w ./+*#":,()=-]+(?: <[\w./+-]+>)?')
 _SPECIAL = re.compile(r"[^\w ./,+=()-]|_|(?<=www)\.")
-# An include directive, a trailer to fill in or a word, and the punctuation around it.
-_TOKEN = re.compile(r"""([("]*)(#\s*\w+\s*(?:"[^"]*"|<[^>]*>)|[\w-]+: <reason>|\S+?)([)",;:.]*)(?=\s|$)""")
+_TOKEN = re.compile(
+    r"""
+    ([("]*)                                        # opening punctuation
+    (   \#\s*\w+\s*(?:"[^"]*"|<[^>]*>)             # an include directive
+      | [\w-]+:\ <reason>                          # a trailer to fill in
+      | `(?P<command>impact-check\ [^`]+)`         # a command in backticks
+      | \S+?                                       # a word
+    )
+    (?P<after>[)",;:.]*) (?=\s|$)
+    """,
+    re.VERBOSE,
+)
 _PLAIN_WORD = re.compile(r"[+-]?[^\W_]+(?:[-'][^\W_]+|[.,]\d+)*%?")
 
 
@@ -29,7 +39,7 @@ def prose(text: str) -> str:
     """Whatever is not a plain word or figure is set as code: escaping alone would not stop a mention."""
 
     def token(found: re.Match[str]) -> str:
-        before, word, after = found.groups()
+        before, word, after = found[1], found["command"] or found[2], found["after"]
         return before + (word if _PLAIN_WORD.fullmatch(word) else code(word)) + after
 
     return _TOKEN.sub(token, clipped(text))

@@ -1,5 +1,6 @@
 """Pages for a browser. Each is one file that loads nothing else, so it works offline and as a CI artifact."""
 
+import re
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -50,7 +51,7 @@ def _page(template: str, **values: object) -> str:
         finalize=_printable,
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    environment.filters |= {"number": "{:,}".format, "of": words.count, "breakable": _breakable}
+    environment.filters |= {"number": "{:,}".format, "of": words.count, "breakable": _breakable, "advice": _advice}
     environment.filters["signed_duration"] = words.signed_duration
     environment.filters |= {"size": words.size, "percent": words.percent, "duration": words.duration}
     return environment.get_template(template).render(values, asset=_asset)
@@ -63,6 +64,16 @@ def _printable(value: object) -> object:
 def _breakable(text: str) -> Markup:
     """Returns the text with leave to wrap after each slash, so that a path does not break inside a name."""
     return Markup("/<wbr>").join(words.printable(text).split("/"))
+
+
+def _advice(text: str) -> Markup:
+    """Returns the text with each command in backticks set as code."""
+    parts = re.split(r"`(impact-check [^`]+)`", text)
+    pieces = (
+        Markup("<code>{}</code>").format(_breakable(part)) if at % 2 else _breakable(part)
+        for at, part in enumerate(parts)
+    )
+    return Markup().join(pieces)
 
 
 def _asset(name: str) -> Markup:

@@ -15,6 +15,7 @@ from impact_check.model.graph import Hop
 from impact_check.reports.html.layout import Box
 
 _HEADERS, _BRANCHES = 12, 6  # the most that are drawn in all, and as includers of one file
+_DEPTH = 3  # More columns than these would not fit on a desktop.
 _FEW = 5  # Single units say little, so they only fill a picture that has fewer boxes than this.
 
 
@@ -41,7 +42,8 @@ def find_includers(impact: ChangeImpact, changes: Sequence[Change], named: Colle
         if best.hops[0].path not in taken:
             taken.add(best.hops[0].path)
             chosen.append(best)
-            waiting += _above(best.ways, best.hops, best.units, ())
+            if len(best.hops) < _DEPTH:
+                waiting += _above(best.ways, best.hops, best.units, ())
     units = (unit for ways in all_ways for unit in _direct_units(impact, ways) if unit.hops[0].path not in taken)
     for unit in islice(units, max(_FEW - len(chosen), 0)):
         taken.add(unit.hops[0].path)

@@ -58,6 +58,8 @@ def main():
     parser.add_argument("--narrow", help="a header that few units read")
     parser.add_argument("--include", default="<regex>", help="what to add to the widely used header")
     parser.add_argument("--compile-commands", type=Path)
+    parser.add_argument("--scan-deps-commands", type=Path, help="the same with only flags that clang knows, if needed")
+    parser.add_argument("--only-checks", action="store_true", help="leave out the other commands and --exact")
     parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
 
@@ -69,39 +71,52 @@ def main():
         git(clone, "status")
         bench, database = Bench(clone, options.runs), None
         if options.compile_commands:
-            database = Path(scratch, "compile_commands.json")
-            moved = re.sub(re.escape(str(source)) + r'(?=[/"\s])', str(clone), options.compile_commands.read_text())
-            database.write_text(moved)
+            database, for_clang = Path(scratch, "compile_commands.json"), Path(scratch, "for_clang.json")
+            originals = (options.compile_commands, options.scan_deps_commands or options.compile_commands)
+            for copy, original in zip((database, for_clang), originals, strict=True):
+                copy.write_text(re.sub(re.escape(str(source)) + r'(?=[/"\s])', str(clone), original.read_text()))
             scanner = shutil.which("clang-scan-deps") or sys.exit("clang-scan-deps is not on the PATH.")
-            [bench.scan_deps] = medians([[scanner, "-compilation-database", database]], clone, 3)
+            [bench.scan_deps] = medians([[scanner, "-compilation-database", for_clang]], clone, 1)
         peers = [f"Against grep ({bench.grep:.3f} s)", f"Against `import git` ({bench.import_git:.3f} s)"]
         peers += [f"Faster than clang-scan-deps ({bench.scan_deps:.2f} s)"] if database else []
         print(f"| {source.name} | Time | {' | '.join(peers)} | Memory |\n" + "|---" * (len(peers) + 3) + "|")
 
-        checks(bench, options)
-        other_commands(bench, options.header)
+        checks(bench, options, CHECK, "")
         if database:
+            checks(bench, options, [*CHECK, "--compile-commands", database], ", with the database")
+        if not options.only_checks:
+            other_commands(bench, options.header)
+        if database and not options.only_checks:
             random_headers(bench, database)
 
 
-def checks(bench, options):
+def checks(bench, options, check, suffix):
+    start = git(bench.clone, "rev-parse", "HEAD").strip()
     bench.commit(options.header)
-    bench.time("Wide header, no cache", CHECK, bench.forget, memory=True)
+    bench.time(f"Wide header, no cache{suffix}", check, bench.forget, memory=True)
     # A new commit before each warm run: its own blobs and totals are never in the cache.
-    bench.time("Wide header, warm", CHECK, lambda: bench.commit(options.header))
+    bench.time(f"Wide header, warm{suffix}", check, lambda: bench.commit(options.header))
     if options.narrow:
-        bench.time("Narrow header, warm", CHECK, lambda: bench.commit(options.narrow))
+        bench.time(f"Narrow header, warm{suffix}", check, lambda: bench.commit(options.narrow))
+        bench.time(
+            f"Narrow header with new code, warm{suffix}", check, lambda: bench.commit(options.narrow, "int f();")
+        )
 
     def new_include():
-        git(bench.clone, "reset", "-q", "--hard", "HEAD~1")
+        git(bench.clone, "reset", "-q", "--hard", start)
         bench.append(options.header)
         bench.commit(options.header, f"#include {options.include}")
+        bench.forget("macros-*-head")  # What the last run worked out for this very include
+        seconds([*check[:1], "affected", "HEAD~1..HEAD~1", *check[2:]], bench.clone)
 
-    bench.time(f"New `{options.include}` in the wide header, warm", CHECK, new_include)
-    (bench.clone / "README.benchmark").write_text("Only this is staged.\n")
-    git(bench.clone, "add", "README.benchmark")
-    bench.time("`--staged`, a README alone", [PRODUCT, "--staged"])
-    git(bench.clone, "reset", "-q", "--hard")
+    bench.time(f"New `{options.include}` in the wide header, warm{suffix}", check, new_include, memory=True)
+    bench.time(f"The same with no cache{suffix}", check, bench.forget, memory=True)
+    if not suffix:
+        (bench.clone / "README.benchmark").write_text("Only this is staged.\n")
+        git(bench.clone, "add", "README.benchmark")
+        bench.time("`--staged`, a README alone", [PRODUCT, "--staged"])
+    git(bench.clone, "reset", "-q", "--hard", start)
+    bench.commit(options.header)
 
 
 def other_commands(bench, header):

@@ -1,4 +1,4 @@
-"""Times each extreme shape of repository at a tenth of its size and at full size, with no cache.
+"""Times each extreme shape of repository at a small size and at full size, with no cache.
 
 python benchmarks/scale.py [SHAPE ...]
 """
@@ -71,6 +71,36 @@ def database(size):
     return tree | {"compile_commands.json": json.dumps(rows)}, edit
 
 
+def with_commands(tree, flags_of):
+    units = [path for path in tree if path.endswith(".c")]
+    rows = [{"directory": ".", "file": unit, "command": f"cc {flags_of(n)} -c {unit}"} for n, unit in enumerate(units)]
+    return tree | {"compile_commands.json": json.dumps(rows)}
+
+
+def search_paths(count):
+    """The same units, spread over more search paths."""
+    tree, edit = files(10_000)
+    return with_commands(tree, lambda n: f"-Im{n % count // 100}/m{n % count} -I."), edit
+
+
+def targets(count):
+    """Each has a folder of its own on its search path, with its own config.h, and shares a library of headers."""
+    tree = {f"lib/h{n}.h": includes("core.h", f"lib/h{n // 2}.h") + "#include <config.h>\n" for n in range(200)}
+    for n in range(count):
+        tree[f"t{n}/include/config.h"] = f"#define TARGET_{n}\n"
+        tree |= {f"t{n}/u{k}.c": includes(f"lib/h{(n + k) % 200}.h") for k in range(3)}
+    return with_commands(tree | CORE, lambda n: f"-It{n // 3}/include -I."), EDIT
+
+
+def components(count):
+    """The same units, divided among more components that each have limits."""
+    tree, edit = files(10_000)
+    folders = [f"m{n // 100}/m{n}/**" for n in range(0, 1000, 5)]
+    parts = [{"name": f"c{n}", "units": folders[n::count], "growth": {"warn": "50%"}} for n in range(count)]
+    return tree | {".impact-check.yaml": f"{POLICY}components: {json.dumps(parts)}\n"}, edit
+
+
+FROM_ONE = (search_paths, components)  # The others start from a tenth of their size.
 SHAPES = {
     files: (500_000, "files"),
     changed: (20_000, "changed files"),
@@ -80,6 +110,9 @@ SHAPES = {
     header: (100_000_000, "bytes in a header"),
     line: (10_000_000, "bytes in a line"),
     database: (200_000_000, "bytes of compile database"),
+    search_paths: (500, "search paths"),
+    targets: (2_000, "targets with an -I each"),
+    components: (200, "components"),
 }
 
 
@@ -92,14 +125,17 @@ def measure(shape, size):
             stream += [f"M 100644 inline {path}\ndata {len(text)}\n{text}\n" for path, text in tree.items()]
         subprocess.run(["git", "fast-import", "--quiet"], input="".join(stream).encode(), cwd=folder, check=True)
         git(folder, "reset", "-q", "--hard")
-        Path(folder, ".impact-check.yaml").write_text(POLICY)
-        command = [PRODUCT, "HEAD~1", "--no-cache", *(["--compile-commands", "."] if shape is database else [])]
+        if not (policy := Path(folder, ".impact-check.yaml")).exists():
+            policy.write_text(POLICY)
+        has_database = Path(folder, "compile_commands.json").exists()
+        command = [PRODUCT, "HEAD~1", "--no-cache", *(["--compile-commands", "."] if has_database else [])]
         memory = megabytes(command, folder)
         return f"{seconds(command, folder):.2f} s, {memory:.0f} MB"
 
 
 if __name__ == "__main__":
-    print("| Shape | A tenth | Full size |\n|---|---|---|")
+    print("| Shape | A tenth, or one | Full size |\n|---|---|---|")
     for shape, (size, what) in SHAPES.items():
         if shape.__name__ in sys.argv or not sys.argv[1:]:
-            print(f"| {size:,} {what} | {measure(shape, size // 10)} | {measure(shape, size)} |", flush=True)
+            small = 1 if shape in FROM_ONE else size // 10
+            print(f"| {size:,} {what} | {measure(shape, small)} | {measure(shape, size)} |", flush=True)

@@ -204,3 +204,12 @@ def test_deleting_the_file_behind_a_link_rebuilds_the_links_readers(repo):
     repo.commit({"a.h": "", "n/link.h": Link("../a.h"), "n/u.c": '#include "link.h"\n'})
     repo.write({"a.h": None})
     assert repo.affected() == ["n/u.c"]
+
+
+@pytest.mark.parametrize(
+    ("spelling", "units"), [("geo/task.h", ["a.c"]), ("mach/task.h", []), ("sys/time.h", []), ("boost/any.hpp", [])]
+)
+def test_an_unresolved_include_may_be_any_namesake_unless_it_is_a_librarys(repo, spelling, units):
+    header = f"test/{spelling.partition('/')[2]}"
+    repo.commit({header: "", "a.c": f"#include <{spelling}>\n"})
+    assert repo.affected("--files", header) == units

@@ -33,9 +33,9 @@ def cause_of(hop: Hop, base: IncludeGraph, head: IncludeGraph, old_names: Mappin
     """The edited line through which the head follows an include. It is the include, unless the base had that too."""
     now = next((one for one in head.lines.includes(hop.path) if one.line == hop.line), None)
     old_name = old_names.get(hop.path, hop.path)
-    before = [one for one in base.lines.includes(old_name) if now and one.fact.operand == now.fact.operand]
-    if not now or not before:
+    if not now or all(facts.include_at(line).operand != now.fact.operand for line in base.files.lines(old_name)):
         return hop
+    before = [one for one in base.lines.includes(old_name) if one.fact.operand == now.fact.operand]
     if (test := _edited_test(now, before)) is not None:
         return Hop(hop.path, hop.target, *test, conditional=True)
     tested = facts.names_in(now.fact.condition)

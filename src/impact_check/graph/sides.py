@@ -167,7 +167,7 @@ class ChangeSides:
     def including(self, paths: Collection[str]) -> set[str]:
         head = self.head
         if head.platforms:
-            return head.dependents(paths).files
+            return head.incoming.above(paths) - head.incoming.groups.keys()
         tree, extras = head.files, _in_every_branch(head)
         index = tree.index.extended(head.index.records, tree.records)
         incoming = Incoming(tree, index, head.parts.resolver, extras, head.interfaces)

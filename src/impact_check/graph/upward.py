@@ -123,8 +123,11 @@ class Incoming:
         for choice in resolution.choices:
             includers, sure = self._followers(include, choice, paths, extra)
             if choice.doubt == AMBIGUOUS and includers:
-                group = f"\0{len(self.groups)}"
-                self.groups[group], self.all[group], includers = (include.operand, choice.targets), includers, [group]
+                # Guesses that differ only in their likely file share their targets, and so their group.
+                group = f"\0{id(choice.targets)}"
+                self.all[group] += includers
+                includers = [] if group in self.groups else [group]
+                self.groups.setdefault(group, (include.operand, choice.targets))
             for target in choice.targets if includers else ():
                 self.all[target] += includers
                 if choice.doubt == SURE and is_plain:

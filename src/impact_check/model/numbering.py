@@ -46,6 +46,8 @@ class Numbering:
 
     def in_every_layer(self, units: BitMap) -> BitMap:
         """The numbers that the units' compilations would have, whether or not those exist."""
-        if self.layers == 1:
-            return units
-        return units.union(*(units.shift(k * self._stride) for k in range(1, self.layers)))
+        filled = 1
+        while filled < self.layers:
+            more = min(filled, self.layers - filled)
+            units, filled = units | units.shift(more * self._stride), filled + more
+        return units

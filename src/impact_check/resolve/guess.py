@@ -22,11 +22,12 @@ from impact_check.resolve.resolution import (
     library_name,
     tidy,
 )
-from impact_check.resolve.standard import STANDARD_HEADERS
+from impact_check.resolve.standard import STANDARD_HEADERS, SYSTEM_FOLDERS
 from impact_check.scan.facts import Include
 from impact_check.scan.scanner import Scanner
 
 _INCLUDE_FOLDERS = ("/include/", "/inc/", "/Include/", "/Inc/", "/includes/")
+_MANY_FOLDERS = 50
 _STAND_INS = re.compile(r"(?:^|[/_-])(?:mock|stub|fake)s?/", re.IGNORECASE)
 _InView = dict[str, list[tuple[str, str]]]  # folder: the candidates in view of its files, each with its search folder
 
@@ -85,7 +86,9 @@ class Guesser(Lookup):
     def namesakes(self, include: Include) -> list[str]:
         """The files with the include's base name, unless a library has the header. A build may stage any under it."""
         namesakes = self.listing.by_name.get(include.name)
-        return namesakes if namesakes and not library_name(include.spelling) else []
+        if not namesakes or include.spelling.startswith(SYSTEM_FOLDERS) or library_name(include.spelling):
+            return []
+        return namesakes
 
     def _special_folders(self, include: Include) -> tuple[str, ...]:
         return self._guess(include).special_folders
@@ -141,6 +144,8 @@ class Guesser(Lookup):
         targets = (*candidates, *others, *([outside] if is_library else []))
         usual = Resolution((Choice(targets, likely, doubt, candidates=candidates),))
         special = tuple(folder for folder, seen in in_view.items() if seen[1:] or seen[0][0] != likely)
+        if len(special) > _MANY_FOLDERS:  # Looking up each includer's folder is then quicker than trying them all.
+            special = ("",)
         return _Guess(usual, special, in_view, fallback, {likely: usual})
 
     def _outside(self, include: Include, others: list[str]) -> Choice:

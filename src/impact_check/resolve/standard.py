@@ -28,3 +28,10 @@ vector version
 """
 
 STANDARD_HEADERS = frozenset([*(f"{name}.h" for name in (_C + _SYSTEM).split()), *_CXX.split()])
+
+# Whatever lies in these folders is an operating system's or a toolkit's, though the library table may lack it.
+_FOLDERS = """
+android arpa bits bsd CoreFoundation CoreServices dispatch EGL Foundation GL GLES GLES2 GLES3 IOKit libkern linux mach
+mach-o machine net netinet netinet6 netpacket objc OpenGL os Security sys uvm vm X11 xcb
+"""
+SYSTEM_FOLDERS = tuple(f"{folder}/" for folder in _FOLDERS.split())

@@ -181,7 +181,11 @@ def macro_names_of(contents: bytes) -> str:
 
 def definitions_record_of(contents: bytes) -> str:
     """A file's definitions, as text for `definitions_in`."""
-    return _decoded(b"".join(line for line, _, _ in _definition_lines(lexer.tokens(lexer.as_utf8(contents)))))
+    return _decoded(
+        b"".join(
+            line for line, _, _ in _definition_lines(lexer.tokens(lexer.with_every_definition(lexer.as_utf8(contents))))
+        )
+    )
 
 
 def definitions_in(record: str, name: str) -> list[Definition]:
@@ -216,7 +220,7 @@ def located_includes(contents: bytes) -> list[Located[Include]]:
 
 def located_definitions(contents: bytes) -> list[Located[Definition]]:
     """Each #define and #undef of a file, with its place."""
-    placed, found = lexer.tokens_with_lines(lexer.as_utf8(contents)), []
+    placed, found = lexer.tokens_with_lines(lexer.with_every_definition(lexer.as_utf8(contents))), []
     for line, position, opened_at in _definition_lines([token for token, _ in placed]):
         name, _, rest = _decoded(line[1:]).partition("=")
         found.append(_located(_definition(name, rest), placed, position, opened_at))

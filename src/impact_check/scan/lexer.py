@@ -25,6 +25,8 @@ _PIECES = {
     b"character": _CHARACTER,
     b"raw": _RAW_STRING,
     b"plain": rb"""[^\n/"']++""",
+    # Tables of these run to millions of lines, so they pass as code.
+    b"number": rb"\#define [ \t]++ \w++ [ \t]++ \(?0x",
     b"header": rb"""<[^>\n]*+> | "[^"\n]*+" """,
 }
 _TOKENS = re.compile(
@@ -33,7 +35,7 @@ _TOKENS = re.compile(
       (?P<run> (?: \n++ \#include\ (?: <[^>\n]++> | "[^"\n]++" ) (?=\n|\Z) )+ )
 
     # Any other directive:  #  ifdef /* why */ NAME
-    | \n %(blanks)s (?: \# | %%: ) %(blanks)s
+    | \n (?! %(number)s ) %(blanks)s (?: \# | %%: ) %(blanks)s
       (?P<keyword> include(?:_next)? | import | embed | define | undef | endif | else | (?:el)?if(?:n?def)? ) \b
       %(blanks)s (?P<header> %(header)s )?
       (?P<rest> (?: %(plain)s | %(comment)s | %(string)s | %(character)s | / )* )
@@ -46,7 +48,7 @@ _TOKENS = re.compile(
 
     # Anything else, in long strides. The bound keeps the engine's stack small.
     | (?: %(plain)s | \n (?! [ \t\f\v\0]*+ (?: [\#%%/] | import | export | module | \.?include ) )
-        | %(comment)s | %(raw)s | %(string)s | %(character)s | / ){1,999}
+        | \n (?= %(number)s ) | %(comment)s | %(raw)s | %(string)s | %(character)s | / ){1,999}
     | \n
     """
     % _PIECES,
@@ -127,6 +129,11 @@ def through_last_include(text: bytes) -> bytes:
             last = word.start()
     rest = _REST_OF_LINE.match(text, last) if last >= 0 else None
     return text[: rest.end()] if rest else b""
+
+
+def with_every_definition(text: bytes) -> bytes:
+    """The same text, in which no definition passes as code."""
+    return text.replace(b"#define", b"# define")
 
 
 def uncommented(text: bytes) -> bytes:

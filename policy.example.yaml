@@ -56,3 +56,5 @@ waive_by: [trailer, label]
 #   force_includes: [src/pch.h]            # read by every unit
 #   generated: {"*.proto": "{stem}.pb.h"}  # config.h.in and its kin are understood without this
 #   rebuild_all: [cmake/flags.cmake]       # a change to these rebuilds every unit
+#   platforms: [linux, windows, macos]     # priced when there is no compile database; the dearest is reported
+#   weights: {"<acme/**>": 400ms}          # for library headers that have no known cost

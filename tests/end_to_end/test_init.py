@@ -29,7 +29,8 @@ def test_little_history_gets_the_examples_limits_and_nothing_is_overwritten(repo
     written = (repo.path / POLICY).read_text()
     assert yaml.safe_load(written) == {"rebuild": {"warn": "25%"}, "growth": {"warn": "0.25%", "fail": "1%"}}
     repo.write({POLICY: None, ".impact-check.yml": "broken: ["})
-    assert (repo.run("init").code, (repo.path / ".impact-check.yml").read_text()) == (2, "broken: [")
+    assert repo.run("init").code == 2
+    assert (repo.path / ".impact-check.yml").read_text() == "broken: ["
     assert repo.run("init", "--force").code == 0
     assert [path.read_text() for path in repo.path.glob(".impact*")] == [written]
 

@@ -96,7 +96,8 @@ def test_maps_give_direct_edges_only_where_they_draw_them(doxygen, mode):
 @pytest.mark.parametrize("settings", [*SETTINGS.values(), {"SHORT_NAMES": "YES"}], ids=[*SETTINGS, "short names"])
 def test_xml_gives_the_direct_includes(doxygen, settings):
     recording = read(doxygen(**settings) / "xml")
-    assert (recording.includes, recording.reaches) == (INCLUDES, {})
+    assert recording.includes == INCLUDES
+    assert recording.reaches == {}
 
 
 @pytest.mark.parametrize("mode", SETTINGS)
@@ -179,7 +180,8 @@ def test_the_index_stands_for_its_folder(doxygen):
 def test_chains_run_through_files_that_the_repository_lacks(doxygen, part):
     kept = {"src/Main.cpp", "lib/Base.hpp"}
     recording = read(doxygen(**SETTINGS["upper case"]) / part, files=kept)
-    assert (recording.files, recording.includes) == (kept, {})
+    assert recording.files == kept
+    assert recording.includes == {}
     assert recording.reaches == {"src/Main.cpp": ["lib/Base.hpp"]}
 
 
@@ -197,7 +199,8 @@ def test_a_file_cut_off_anywhere_is_refused(doxygen, name, tmp_path):
 @pytest.mark.parametrize("name", ["lib/Base.hpp", "Base.hpp"])
 def test_the_command_answers_without_a_repository(doxygen, part, name, tmp_path):
     result = run("-C", tmp_path, "affected", "--graph", doxygen(**SETTINGS["lower case"]) / part, "--files", name)
-    assert (result.code, result.out) == (0, "src/Main.cpp\n")
+    assert result.code == 0
+    assert result.out == "src/Main.cpp\n"
     assert "may be partial" in result.err
 
 

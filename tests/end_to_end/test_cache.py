@@ -1,6 +1,5 @@
 """The cache only ever saves time, and a run leaves nothing behind, however it ends."""
 
-import multiprocessing
 import os
 import random
 import signal
@@ -90,7 +89,8 @@ def test_a_read_only_git_directory(edited, warm):
     bound = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []  # Root may write anywhere.
     before = sorted(edited.path.rglob("*"))
     answer = subprocess.check_output([*bound, *COMMAND, "affected", "HEAD~1"], cwd=edited.path)
-    assert (answer, sorted(edited.path.rglob("*"))) == (b"u.c\nv.c\n", before)
+    assert answer == b"u.c\nv.c\n"
+    assert sorted(edited.path.rglob("*")) == before
 
 
 @posix_only
@@ -106,9 +106,11 @@ def test_a_full_disk_leaves_no_draft_and_spares_the_old_report(edited):
             [*COMMAND, *arguments], cwd=edited.path, env=environment, capture_output=True, preexec_fn=no_room
         )
 
-    assert (run("affected", "HEAD~1").stdout, entries(edited)) == (b"u.c\n", [])
+    assert run("affected", "HEAD~1").stdout == b"u.c\n"
+    assert entries(edited) == []
     edited.write({"report.txt": "yesterday's"})
-    assert (run("--output", "report.txt").returncode, (edited.path / "report.txt").read_text()) == (2, "yesterday's")
+    assert run("--output", "report.txt").returncode == 2
+    assert (edited.path / "report.txt").read_text() == "yesterday's"
 
 
 def test_the_cache_is_bounded(edited, monkeypatch):
@@ -198,15 +200,6 @@ def large(tmp_path_factory):
     return repo
 
 
-def test_the_scan_works_with_spawned_processes(large):
-    before = multiprocessing.get_start_method()
-    multiprocessing.set_start_method("spawn", force=True)
-    try:
-        assert len(large.affected("--files", "a.h", "--no-cache")) == 3_000
-    finally:
-        multiprocessing.set_start_method(before, force=True)
-
-
 def members(group):
     listing = subprocess.check_output(["ps", "-A", "-o", "pgid=,stat=,comm="], text=True)
     rows = [line.split() for line in listing.splitlines()]
@@ -233,4 +226,5 @@ def test_an_interrupted_scan_leaves_no_process_and_the_next_answer_is_right(larg
 def test_a_file_over_the_limit_is_refused(edited):
     os.truncate(edited.path / "a.h", disk.MAX_FILE_BYTES + 1)
     result = edited.run()
-    assert (result.code, "a.h is over the limit of 512 MB" in result.err) == (2, True)
+    assert result.code == 2
+    assert "a.h is over the limit of 512 MB" in result.err

@@ -101,7 +101,8 @@ def test_a_node_and_a_renamed_map_of_it_are_one_file(read):
 def test_a_chain_runs_through_a_node_without_a_link(read):
     graph = image_map("a.c", "b_8h", None, "c_8h", edges=[(1, 2), (2, 3), (3, 4)])
     recording = read({"a_8c__incl.map": graph})
-    assert (recording.includes, recording.reaches) == ({"a.c": ["b.h"]}, {"b.h": ["c.h"]})
+    assert recording.includes == {"a.c": ["b.h"]}
+    assert recording.reaches == {"b.h": ["c.h"]}
 
 
 def test_the_oldest_maps_take_their_root_from_their_name(read):

@@ -15,10 +15,8 @@ def test_it_adds_units_through_scanned_edges_too_and_no_growth(repo):
     repo.commit(FILES)
     repo.write({"deep.h": "int d;\n"})
     scanned, recorded = repo.report(), repo.report("--graph", "maps")
-    assert (scanned["rebuild"]["units"], recorded["rebuild"]["units"]) == (
-        ["src/plain.c"],
-        ["src/odd.c", "src/plain.c"],
-    )
+    assert scanned["rebuild"]["units"] == ["src/plain.c"]
+    assert recorded["rebuild"]["units"] == ["src/odd.c", "src/plain.c"]
     assert recorded["rebuild"]["recorded"] == {"covers": 1, "only_there": ["src/odd.c"]}
     assert recorded["growth"] == scanned["growth"]
     repo.write({POLICY: "sources: {graphs: [maps]}\nrebuild: {fail: 0}", "deep.h": "", "mid.h": None})
@@ -33,4 +31,5 @@ def test_why_follows_the_policys_graphs(repo):
 def test_with_no_repository_it_answers_alone(tmp_path):
     (tmp_path / "odd_8c__incl.map").write_text(MAP)
     result = run("-C", tmp_path, "affected", "--files", "include/mid.h", "--graph", ".")
-    assert (result.out, "may be partial" in result.err) == ("src/odd.c\n", True)
+    assert result.out == "src/odd.c\n"
+    assert "may be partial" in result.err

@@ -33,7 +33,8 @@ def places(report):
 
 def test_a_line_is_priced_net_of_what_its_units_already_read(repo):
     report = grow(repo, {"core.h": FILES["core.h"] + LINE})
-    assert (report["growth"]["bytes"], report["growth"]["units"]) == (2000 + 3 * len(LINE), 2)
+    assert report["growth"]["bytes"] == 2000 + 3 * len(LINE)
+    assert report["growth"]["units"] == 2
     assert prices(report) == [("core.h", 2, 2000, 2)]
     assert report["growth"]["text"] == [{"path": "core.h", "seconds": 0, "bytes": 3 * len(LINE), "units": 3}]
     assert [(hop["path"], hop["line"]) for hop in report["findings"][0]["chain"]] == [("a.c", 1), ("core.h", 2)]
@@ -46,7 +47,8 @@ def test_a_line_names_the_file_further_down_that_is_most_of_its_price(repo):
 
 def test_a_redundant_include_costs_nothing(repo):
     report = grow(repo, {"c.c": FILES["c.c"] + LINE, "b.c": FILES["b.c"] * 2})
-    assert (prices(report), report["growth"]["units"]) == ([], 0)
+    assert prices(report) == []
+    assert report["growth"]["units"] == 0
 
 
 def test_two_lines_that_bring_one_header_count_once_and_are_both_blamed(repo):
@@ -59,11 +61,9 @@ def test_two_lines_that_bring_one_header_count_once_and_are_both_blamed(repo):
 
 def test_an_external_header_has_no_bytes_but_counts_its_units(repo):
     report = grow(repo, {"core.h": "#include <regex>\n"}, "growth: {fail: 2}")
-    assert (report["verdict"], prices(report), places(report)) == (
-        "fail",
-        [("core.h", 1, 0, 3)],
-        [("growth", "core.h", 1)],
-    )
+    assert report["verdict"] == "fail"
+    assert prices(report) == [("core.h", 1, 0, 3)]
+    assert places(report) == [("growth", "core.h", 1)]
 
 
 def test_a_reduction_is_good_news(repo):
@@ -79,7 +79,9 @@ def test_renames_gain_nobody_a_header(repo):
     report = grow(
         repo, {"big.h": None, "bag.h": BIG, "c.c": FILES["c.c"].replace("big", "bag"), "a.c": None, "z.c": FILES["a.c"]}
     )
-    assert (report["growth"]["bytes"], report["growth"]["units"], report["rebuild"]["units"]) == (0, 0, ["c.c", "z.c"])
+    assert report["growth"]["bytes"] == 0
+    assert report["growth"]["units"] == 0
+    assert report["rebuild"]["units"] == ["c.c", "z.c"]
 
 
 def test_a_renamed_unit_still_grows(repo):
@@ -171,7 +173,8 @@ def test_a_split_that_lightens_the_build_breaks_no_limit_on_units(repo, extra, v
     repo.commit(files | {POLICY: "growth: {fail: 0}"})
     repo.commit({"part.h": "int declaration_0;\n" + extra, "a.h": '#include "part.h"\n'})
     report = repo.report("HEAD~1")
-    assert (report["growth"]["units"], report["verdict"]) == (1, verdict)
+    assert report["growth"]["units"] == 1
+    assert report["verdict"] == verdict
 
 
 @pytest.mark.parametrize("library", ["vendor/lib.h", "lib.inc"])
@@ -222,7 +225,8 @@ def test_growth_that_takes_two_limits_together_counts_against_the_overall_one(re
     repo.commit(FILES | {POLICY: policy, "api.h": ""})
     repo.write({"core.h": '#include "api.h"\n', "api.h": LINE})
     report = repo.report()
-    assert (report["verdict"], ("growth", "core.h", 1) in places(report)) == ("fail", True)
+    assert report["verdict"] == "fail"
+    assert ("growth", "core.h", 1) in places(report)
 
 
 def test_an_include_that_moves_out_of_an_override_is_no_growth(repo):
@@ -237,7 +241,9 @@ def test_a_file_that_is_read_under_two_names_counts_once(repo):
     repo.commit(FILES | {"link.h": Link("big.h"), POLICY: "growth: {fail: [0, 500B]}"})
     repo.commit({"c.c": FILES["c.c"] + (line := '#include "link.h"\n')})
     report = repo.report("HEAD~1")
-    assert (report["growth"]["bytes"], report["growth"]["units"], report["verdict"]) == (len(line), 0, "pass")
+    assert report["growth"]["bytes"] == len(line)
+    assert report["growth"]["units"] == 0
+    assert report["verdict"] == "pass"
     repo.commit({"big.h": BIG + "int x;\n"})
     assert repo.report("HEAD~1")["growth"]["bytes"] == len("int x;\n")
     assert repo.report("HEAD~1") == repo.report("HEAD~1", "--no-cache")

@@ -15,7 +15,9 @@ def spots(repo, *arguments):
 def test_rebuild_takes_every_candidate_and_says_what_would_settle_it(repo):
     repo.commit({"one/x.h": "", "two/x.h": "", "a.c": "#include <x.h>\n", "b.c": '#include "two/x.h"\n'})
     rebuild = repo.report("--files", "two/x.h")["rebuild"]
-    assert (rebuild["units"], rebuild["certain"], rebuild["ambiguous"]) == (["a.c", "b.c"], 1, 1)
+    assert rebuild["units"] == ["a.c", "b.c"]
+    assert rebuild["certain"] == 1
+    assert rebuild["ambiguous"] == 1
     assert "(<x.h>). sources.include_dirs" in repo.run("--files", "two/x.h").out
     repo.write({POLICY: "sources: {include_dirs: [./one/]}"})
     assert repo.affected("--files", "two/x.h") == ["b.c"]
@@ -73,7 +75,8 @@ def test_units_forced_includes_and_rebuild_all(repo):
     )
     assert repo.affected("--files", "p.h") == repo.affected("--files", "flags.cmake") == ["a.x", "b.x"]
     repo.write({"p.h": BIG, "flags.cmake": "x"})
-    assert (repo.report()["growth"]["bytes"], spots(repo)) == (2000, {})
+    assert repo.report()["growth"]["bytes"] == 2000
+    assert spots(repo) == {}
 
 
 @pytest.mark.parametrize(
@@ -123,7 +126,9 @@ def test_a_new_value_of_a_macro_is_a_new_edge(repo):
     assert repo.affected("--files", "b.h") == []
     repo.write({"config.h": '#define PORT "b.h"\n'})
     [line] = repo.report()["growth"]["includes"]
-    assert (line["path"], line["line"], line["bytes"]) == ("u.c", 2, 1000)
+    assert line["path"] == "u.c"
+    assert line["line"] == 2
+    assert line["bytes"] == 1000
     assert repo.affected("--files", "b.h") == ["u.c"]
 
 
@@ -165,7 +170,8 @@ def test_a_macros_value_is_priced_only_for_the_units_that_likely_read_its_includ
 def test_a_file_that_changes_with_its_link_has_the_links_readers(repo):
     repo.commit({"a.h": "", "n/a.h": Link("../a.h"), "n/u.c": '#include "a.h"\n'})
     report = repo.report("--files", "a.h", "n/a.h")
-    assert ([change["units"] for change in report["changes"]], report["blind_spots"]) == ([1, 1], [])
+    assert [change["units"] for change in report["changes"]] == [1, 1]
+    assert report["blind_spots"] == []
 
 
 @pytest.mark.parametrize(

@@ -145,10 +145,11 @@ class IncludeGraph:
     def is_numbered_like(self, other: "IncludeGraph") -> bool:
         return self.numbering.all == other.numbering.all and self.numbering.numbers == other.numbering.numbers
 
-    def adopt(self, reach: Reach) -> None:
-        """Takes over the priced reach of another graph of the same tree, which is numbered like this one."""
-        own = Reach(self.numbering, reach.among, reach.readers, self.edges_in(Reading.PRICED).from_node)
-        self._reaches.setdefault(Reading.PRICED, []).append(own)
+    def adopt(self, reach: Reach, reading: Reading) -> Reach:
+        """Returns another graph's reach as this one's. They must be numbered alike, and have the same edges in it."""
+        own = Reach(self.numbering, reach.among, reach.readers, self.edges_in(reading).from_node)
+        self._reaches.setdefault(reading, []).append(own)
+        return own
 
     def hops(self, path: str, reading: Reading, to: str | None = None) -> list[Hop]:
         solution = self.parts.macros.of_build

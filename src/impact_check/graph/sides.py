@@ -53,7 +53,7 @@ class ChangeSides:
         self.head.borrow_edges(self.base, self.rewired)
         sides.base.borrow_edges(self.head)
         if (units := self.base.units_followed()) and sides.base.is_numbered_like(self.head):
-            sides.base.adopt(self.reach(units, Reading.PRICED)[1])
+            sides.base.adopt(self.reach(units, Reading.PRICED)[1], Reading.PRICED)
         return sides
 
     def trial(self, texts: Mapping[str, bytes]) -> "ChangeSides":
@@ -112,6 +112,8 @@ class ChangeSides:
             if old := before.readers[path]:
                 changed.append(path)
                 again |= _losing(before.flows(path), self.head.edges(path, reading), old) & among
+        if not (changed or again or self._renamed) and self.head.is_numbered_like(self.base):
+            return before, self.head.adopt(before, reading)
         found = readers.kept(before.readers, among - again, self.head.numbering, among)
         changed += filter(self.head.numbering.numbers.__contains__, self._renamed.values())
         return before, self.head.resumed(found, among, again, changed, reading)

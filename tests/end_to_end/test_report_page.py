@@ -1,22 +1,15 @@
 """The pages, in headless Chromium. Every test also fails on a console error or a request for anything else."""
 
 import re
-import shutil
 
 import networkx as nx
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from browsing import chromium, watched_page
+from playwright.sync_api import expect
 from support import POLICY, linux_only, needs
 
 pytestmark = needs("chromium")
 
-OFFLINE = [
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--host-resolver-rules=MAP * ~NOTFOUND",
-]
 PROJECT = {
     POLICY: "growth: {fail: 1%}\n",
     "include/core.h": '#include "old.h"\n',
@@ -35,17 +28,13 @@ CHANGE = {"include/core.h": '#include "heavy.h"\n'}
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu", *OFFLINE])
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
 def show(browser, repo, tmp_path):
-    faults, file = [], tmp_path / "page.html"
-    page = browser.new_page()
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: request.url == file.as_uri() or faults.append(request.url))
+    file = tmp_path / "page.html"
 
     def show(*arguments):
         result = repo.run(*arguments, "--format", "html", "--output", file)
@@ -53,9 +42,8 @@ def show(browser, repo, tmp_path):
         page.goto(file.as_uri())
         return page
 
-    yield show
-    page.close()
-    assert not faults
+    with watched_page(browser, file) as page:
+        yield show
 
 
 @pytest.fixture

@@ -1,43 +1,36 @@
 """The history's page, in headless Chromium. Every test also fails on a console error or a request for anything else."""
 
-import shutil
-
 import pytest
+from browsing import chromium, watched_page
 from histories import history_of
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from support import needs
 
 from impact_check.reports.html import render_history
 
 pytestmark = needs("chromium")
 
-OFFLINE = ["--disable-quic", "--disable-background-networking", "--disable-component-update", "--disable-sync"]
 # Among a thousand quiet commits, the 300th is dear and the 700th saves.
 LONG = history_of([{300: 12, 700: -4}.get(at, 0) for at in range(1, 1001)])
 
 
 @pytest.fixture(scope="module")
 def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu", *OFFLINE])
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture
 def show(browser, tmp_path):
-    faults, file = [], tmp_path / "history.html"
-    page = browser.new_page()
-    page.on("console", lambda message: faults.append(message.text))
-    page.on("pageerror", faults.append)
-    page.on("request", lambda request: request.url == file.as_uri() or faults.append(request.url))
+    file = tmp_path / "history.html"
 
     def show(history):
         file.write_text(render_history(history, 5), encoding="utf-8")
         page.goto(file.as_uri())
         return page
 
-    yield show
-    page.close()
-    assert not faults
+    with watched_page(browser, file) as page:
+        yield show
 
 
 def test_it_opens_on_the_largest_step_with_its_commit_and_include(show):

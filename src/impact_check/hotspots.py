@@ -3,7 +3,6 @@
 import heapq
 import os
 from collections.abc import Iterator, Sequence
-from itertools import islice
 
 from msgspec import Struct
 
@@ -13,17 +12,17 @@ from impact_check.analysis.rebuild import all_units
 from impact_check.check import Measurement, measure
 from impact_check.git.edits import count_edits
 from impact_check.git.mainline import recent_changes
-from impact_check.mending.needs import Plan, plan_dependents, plan_includer
+from impact_check.mending.needs import Plan, first_look, plan_dependents, plan_includer
 from impact_check.mending.verdicts import usage_of
 from impact_check.model.change import Progress
 from impact_check.model.errors import CheckError
 from impact_check.model.exploration import Cut, Hotspots
-from impact_check.model.graph import Reading
+from impact_check.model.graph import Hop, Reading
 from impact_check.model.paths import Matcher, from_root
 from impact_check.request import Request, open_cache
 from impact_check.workshop import Workshop, cut_of
 
-_TRIES_FOR_A_ROW = 40  # includes that are looked at, dearest first, for each row that is asked for
+_TRIES_FOR_A_ROW = 200  # includes that are looked at, dearest first, for each row that is asked for
 _ALL_BUT = 0.95
 
 
@@ -87,9 +86,14 @@ def _best_first(
     Files are parsed only for an include whose whole cost could still beat the best that are known, and that the
     cuts `chosen` so far have not made pointless.
     """
-    candidates = pricer.candidates(lambda path: is_wanted(path) and workshop.is_editable(path))
+    codebase = workshop.codebase()
+    candidates = pricer.candidates(
+        lambda path: is_wanted(path) and workshop.is_editable(path),
+        lambda path, target: query.with_needed or not first_look(codebase, cut_of(Hop(path, target))),
+        limit=_TRIES_FOR_A_ROW * max(query.top, 10),
+    )
     known: list[tuple[int, int, Candidate, Plan]] = []
-    for number, candidate in enumerate(islice(candidates, _TRIES_FOR_A_ROW * max(query.top, 10))):
+    for number, candidate in enumerate(candidates):
         while known and -known[0][0] >= candidate.saved:
             yield heapq.heappop(known)[2:]
         if pricer.shared(candidate.losses, chosen) > _ALL_BUT * candidate.cost:

@@ -2,7 +2,7 @@
 
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from operator import mul
 
@@ -53,15 +53,18 @@ class Pricer:
         # One order for all samples, so that they share their files.
         self._shuffled = sorted(reach.among, key=lambda number: zlib.crc32(number.to_bytes(4)))
 
-    def candidates(self, is_editable: Matcher) -> Iterator[Candidate]:
-        """Yields the include lines whose removal saves something, dearest first."""
+    def candidates(
+        self, is_editable: Matcher, may_be_spare: Callable[[str, str], bool], limit: int
+    ) -> Iterator[Candidate]:
+        """Yields the include lines whose removal saves something, dearest first. `Savings` explains the options."""
         graph, reach, seen = self._graph, self.reach, set[str]()
         # A line of a file that is read under several names, through links, is more than one include.
         names = (
             [name for name in (path, *links) if reach.readers[name]] for path, links in graph.files.links().items()
         )
         linked = {path for some in names if len(some) > 1 for path in some}
-        for path, target, losses in self._savings.largest_first(lambda path: is_editable(path) and path not in linked):
+        found = self._savings.largest_first(lambda path: is_editable(path) and path not in linked, may_be_spare, limit)
+        for path, target, losses in found:
             flows = reach.flows(path)
             hops = [hop for hop in graph.hops(path, Reading.PRICED) if hop.target in flows]
             hop = next((hop for hop in hops if hop.target == target), None)

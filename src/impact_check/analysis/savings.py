@@ -13,6 +13,7 @@ from operator import mul
 from pyroaring import BitMap
 
 from impact_check.model.graph import Graph, Reach, Reading
+from impact_check.model.paths import Matcher
 from impact_check.model.walk import components
 
 Losses = dict[str, BitMap]  # file: the compilations that no longer read it
@@ -42,8 +43,13 @@ class Savings:
         self._ranks_below, self._ranks_surely_below = self._reached(sure=False), self._reached(sure=True)
         self._own = [sum(map(self._weights.__getitem__, members)) for members in self._cycles]
 
-    def largest_first(self, is_editable: Callable[[str], bool]) -> Iterator[tuple[str, str, Losses]]:
-        """Every include in an editable file whose removal saves something, as includer, target and losses."""
+    def largest_first(
+        self, is_editable: Matcher, may_be_spare: Callable[[str, str], bool], limit: int
+    ) -> Iterator[tuple[str, str, Losses]]:
+        """Every include in an editable file whose removal saves something, as includer, target and losses.
+
+        Just before pricing one, it asks whether it `may_be_spare`. It asks that at most `limit` times.
+        """
         readers, below = self._reach.readers, self._weight_below()
         # An entry holds an upper bound until it is priced. Among equals, those nearest the units go first.
         headers = ((path, self._flows[path]) for members in self._cycles for path in sorted(members))
@@ -73,11 +79,19 @@ class Savings:
                 continue
             is_bound = ceilings.get(path, -negated) < -negated
             if not is_bound:
+                limit -= 1
+                if limit < 0:
+                    break
+                if not may_be_spare(path, target):
+                    continue
                 priced[number] = self.losses(path, [target])
             saving = ceilings[path] if is_bound else self.weigh(priced[number])
             heapq.heappush(queue, (-saving, is_bound, number))
             if not self._direct[target] and len(self._includers[target]) == 1:
                 ceilings[target] = max(saving - self._weights[target] * len(readers[target]), 0)
+        for negated, is_bound, number in sorted(queue):  # what was priced before the limit was reached
+            if negated and not is_bound:
+                yield edges[number][0], edges[number][1], priced[number]
 
     def weigh(self, losses: Losses) -> int:
         """In microseconds."""

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Literal
 
 from msgspec import Struct
@@ -34,7 +35,7 @@ class Loss:
         self._parents = walk([cut.target], _nowhere if extent == "target" else self._lost_targets)
         # The target counts even if another way leads to it, since a file should include what it uses.
         self.files = self._parents.keys()
-        self._may_provide = cache(self._has_name)
+        self._is_a_lost_library_name = cache(self._has_library_name)
 
     def targets(self, path: str) -> Sequence[str]:
         """Returns what a file includes after the cut."""
@@ -60,12 +61,21 @@ class Loss:
 
     def uses_in(self, outline: Outline) -> list[Use]:
         """Returns those of a file's uses whose names something lost may provide."""
-        may_provide = self._may_provide
-        return [use for use in outline.uses if may_provide(use.name) or (use.qualifier and may_provide(use.qualifier))]
+        own, is_known, is_lost = self.by_name, libraries.is_a_library_name, self._is_a_lost_library_name
+        return [
+            use
+            for use in outline.uses
+            if use.name in own
+            or (is_known(use.name) and is_lost(use.name))
+            or (use.qualifier and is_known(use.qualifier) and is_lost(use.qualifier))
+        ]
 
     def face(self, header: str) -> str:
         """Returns the header to include for a lost one: itself, or the nearest above it that is meant for that."""
-        return next((path for path in reversed(trail(self._parents, header)) if path in self._includable), header)
+        way = trail(self._parents, header)
+        if all(is_passage(self.codebase, path, target) for path, target in pairwise(way)):
+            return header
+        return next(path for path in reversed(way) if path in self._includable)
 
     @cached_property
     def by_name(self) -> dict[str, list[Offer]]:
@@ -94,9 +104,9 @@ class Loss:
     def _kept_libraries(self) -> list[str]:
         return [path for path in self.kept if is_external(path) and libraries.family_names(path)]
 
-    def _has_name(self, name: str) -> bool:
+    def _has_library_name(self, name: str) -> bool:
         in_a_family = any(names.fullmatch(name) for names in self._families)
-        return name in self.by_name or in_a_family or not self.files.isdisjoint(libraries.headers_with(name))
+        return in_a_family or not self.files.isdisjoint(libraries.headers_with(name))
 
     def _sure_targets(self, path: str) -> Sequence[str]:
         targets = self.codebase.sure_targets(path)

@@ -21,7 +21,7 @@ class Need(Struct, frozen=True):
     reason: str  # such as "car.h:7 holds an Engine by value"
     name: str = ""
     forward: Declaration | None = None
-    only_refers: bool = False  # A declaration would do, if one could be had.
+    has_alternatives: bool = False  # Another header, or a declaration, could serve as well.
 
 
 class Plan(Struct, frozen=True):
@@ -49,19 +49,20 @@ def plan_includer(codebase: Codebase, cut: Cut, *, is_named: bool = False) -> Pl
 
     A line that the user named is tried even where only the compiler can tell whether it is spare.
     """
+    return first_look(codebase, cut, is_named=is_named) or _plan_alone(Loss(codebase, cut), may_guess=not is_named)
+
+
+def first_look(codebase: Codebase, cut: Cut, *, is_named: bool = False) -> Plan | None:
+    """Returns why the line must stay, if the includer and the target alone show that. For most lines they do."""
     loss = Loss(codebase, cut, "target")
     include = codebase.include_of(cut.path, cut.target, cut.line)
     if not include or not codebase.outline(cut.path).is_read:
         return Plan(cut, loss, obstacle=f"{cut.place} is not an include that names its file in plain text")
     obstacle = roles.reason_to_keep(codebase, cut, include)
-    obstacle = obstacle or ("" if is_named else roles.reason_not_to_offer(codebase, cut, include))
-    if obstacle:
+    if obstacle := obstacle or ("" if is_named else roles.reason_not_to_offer(codebase, cut, include)):
         return Plan(cut, loss, obstacle=obstacle)
-    # Most includes are needed, and that shows without a look at the files below them.
-    first_look = _plan_alone(loss, may_guess=False)
-    if first_look.obstacle and not is_external(cut.target) and not first_look.needs[0].only_refers:
-        return first_look
-    return _plan_alone(Loss(codebase, cut), may_guess=not is_named)
+    plan = _plan_alone(loss, may_guess=False)
+    return plan if plan.obstacle and not plan.needs[0].has_alternatives else None
 
 
 def _plan_alone(loss: Loss, *, may_guess: bool) -> Plan:
@@ -101,7 +102,7 @@ def _checked(plan: Plan) -> Plan:
     include = codebase.include_of(cut.path, cut.target, cut.line)
     own = [need for need in plan.needs if (need.path, need.header) == (cut.path, cut.target) and not need.forward]
     if own:
-        own.sort(key=lambda need: need.only_refers)
+        own.sort(key=lambda need: need.has_alternatives)
         return Plan(cut, plan.loss, own, own[0].reason)
     cannot_move = include is not None and include.conditional and not include.condition
     for need in plan.needs:
@@ -213,7 +214,8 @@ class _Finder:
                     yield _need(path, use, header, offer.declaration if is_forward else None)
             for headers in loss.library_headers(use, outline):
                 if not any(map(self._has, headers)):
-                    yield _need(path, use, self._library_header(headers))
+                    need = _need(path, use, self._library_header(headers))
+                    yield structs.replace(need, has_alternatives=len(headers) > 1)
 
     def needs_through(self, path: str, others: Iterable[str]) -> Iterator[Need]:
         """Yields the lost classes that the file seems to reach into, by way of a pointer that another file declares.

@@ -11,6 +11,7 @@ from impact_check.names.syntax import CLASSES, NAMES, Parsed, ancestors, last_pa
 Scope = tuple[str, ...]
 
 _WORD = re.compile(r"\b[A-Za-z_]\w*")
+_UNQUALIFYING = re.compile(r"\b[A-Za-z_]\w*\b(?!\s*::)")
 _WRAPPERS = ("translation_unit", "declaration_list", "linkage_specification", "template_declaration", "ERROR")
 _STATEMENTS = ("declaration", "type_definition", "function_definition")
 # With one of these before its name, a definition gives the linker nothing that the program could miss.
@@ -78,7 +79,7 @@ class Declared:
         """`Stack<T>::push` extends Stack, and `std::hash<Engine>` extends Engine."""
         plain = _WORD.findall(re.sub(r"<.*>", "", text_of(name), flags=re.DOTALL))
         is_specialization = last_part(name).type.startswith("template")
-        extended = _WORD.findall(text_of(last_part(name)))[1:] if is_specialization else plain[-2:-1]
+        extended = _UNQUALIFYING.findall(text_of(last_part(name)))[1:] if is_specialization else plain[-2:-1]
         template = next((up for up in ancestors(name) if up.type == "template_declaration"), None)
         parameters = _WORD.findall(text_of(template.child_by_field_name("parameters"))) if template else []
         extended = [word for word in extended if word not in (*parameters, "std")] or plain[-1:]

@@ -40,6 +40,7 @@ class _Table(Struct, frozen=True):
     headers: frozenset[str]
     by_name: dict[str, list[str]]
     by_prefix: dict[str, list[str]]
+    prefixes: tuple[str, ...]
 
 
 def standard_headers() -> frozenset[str]:
@@ -57,6 +58,17 @@ def family_names(header: str) -> re.Pattern[str] | None:
     """Returns what the names of the header's library look like, if it is a well-known one."""
     names = (names for headers, names in _FAMILIES.items() if re.fullmatch(headers, header[1:-1]))
     return next(map(re.compile, names), None)
+
+
+@cache
+def is_a_library_name(name: str) -> bool:
+    """Tells whether any known library may provide a name."""
+    return bool(headers_with(name) or _any_family().fullmatch(name))
+
+
+@cache
+def _any_family() -> re.Pattern[str]:
+    return re.compile("|".join(_FAMILIES.values()))
 
 
 def is_named_after(header: str, use: Use) -> bool:
@@ -116,6 +128,8 @@ def headers_with(name: str) -> list[str]:
     table = _table()
     if name in table.by_name:
         return table.by_name[name]
+    if not name.startswith(table.prefixes):
+        return []
     prefixes = (name[:length] for length in range(len(name), 1, -1))
     return next((table.by_prefix[prefix] for prefix in prefixes if prefix in table.by_prefix), [])
 
@@ -134,4 +148,4 @@ def _table() -> _Table:
         known.update(headers)
         for name in names.split():
             (by_prefix if name.endswith("*") else by_name)[name.rstrip("*")] += headers
-    return _Table(frozenset(known), dict(by_name), dict(by_prefix))
+    return _Table(frozenset(known), dict(by_name), dict(by_prefix), tuple(by_prefix))

@@ -73,7 +73,7 @@ def test_every_cut_is_found_and_saves_what_the_check_measures(tmp_path_factory, 
 
     head = measure(Request(directory=str(repo.path))).impact.head
     pricer = Pricer(head, dearest_reach(head))
-    candidates = list(pricer.candidates(lambda path: True))
+    candidates = list(pricer.candidates(lambda path: True, lambda path, target: True, limit=1000))
     rows = [pricer.row(pricer.mended(one, pricer.sample(one), {}), Usage("unused")) for one in candidates]
     assert {(row.include.path, row.include.line): (row.units, row.bytes) for row in rows} == expected
     # The search may stop early only because its bounds never put a lesser cut before a greater.

@@ -30,6 +30,16 @@ def messages(report):
 
 @pytest.mark.usefixtures("either_way")
 class TestWithAndWithoutADatabase:
+    def test_two_headers_that_bring_a_third_overlap(self, project):
+        two = {"lib/a.h": LINE, "lib/b.h": LINE}
+        growth = after(project, two, {CORE: '#include "../../lib/a.h"\n#include "../../lib/b.h"\n'})["growth"]
+        assert [line["shared"] for line in growth["includes"]] == [True, True]
+
+    def test_the_example_chain_starts_at_an_ordinary_source(self, project):
+        first = {"a_test/first.cpp": '#include "app/core.h"\n'}
+        finding = after(project, first, {CORE: "#include <regex>\n"})["findings"][0]
+        assert finding["chain"][0]["path"] == "src/u0.cpp"
+
     def test_comments_are_free(self, project):
         growth = after(project, {CORE: "int core();\n" + "// Call f(x); then { g(y); }\n" * 3000})["growth"]
         assert growth["percent"] == growth["seconds"] == 0

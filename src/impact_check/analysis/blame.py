@@ -7,15 +7,16 @@ from functools import cache
 from pyroaring import BitMap
 
 from impact_check.analysis.cost import MICROSECONDS, Tally
+from impact_check.analysis.examples import example_of
 from impact_check.analysis.gains import CHAINS, Gains
-from impact_check.model.graph import Reading
+from impact_check.model.graph import Chain, Reading
 from impact_check.model.impact import Blame
 from impact_check.model.paths import is_external, is_internal
 
 # The lines inside a newly read library are all new to its units. Pricing each would cost their square,
 # and the line that brings the library in already bears the whole.
 _INNER_LINES = 100
-_DETAILED = 20  # lines that name what most of their price is
+_DETAILED = 20  # lines that name what most of their price is, and that are compared with each other file by file
 
 
 def blame(gains: Gains, among: BitMap, changed: Container[str], *, chains: bool = True) -> list[Blame]:
@@ -44,6 +45,11 @@ def blame(gains: Gains, among: BitMap, changed: Container[str], *, chains: bool 
                 return file
         return None
 
+    def overlap(target: str, other: str, readers: BitMap) -> bool:
+        """Whether two headers bring one text to some of the readers."""
+        common = set(below(target)).intersection(below(other)) if readers else ()
+        return any(gains.texts[file].intersect(readers) for file in common)
+
     claims = Counter[str]()
     outer, inner = list[tuple[str, str, BitMap]](), list[tuple[str, str, BitMap]]()
     for path, target, gaining in gains.gaining_edges:
@@ -65,11 +71,14 @@ def blame(gains: Gains, among: BitMap, changed: Container[str], *, chains: bool 
     priced.sort(key=lambda line: (-line[0], -line[1], -len(line[4]), line[2:4]))
     blames = []
     for rank, (cost, size, path, target, readers) in enumerate(priced):
-        hop, example = gains.hop(path, target), readers.min()
-        chain = (
-            (*graph.chain(gains.unit(example), path, Reading.PRICED, example), hop) if chains and rank < CHAINS else ()
+        hop, chain = gains.hop(path, target), Chain()
+        if chains and rank < CHAINS:
+            example = example_of(readers, gains.unit)
+            chain = (*graph.chain(gains.unit(example), path, Reading.PRICED, example), hop)
+        others = [line for line in priced[:_DETAILED] if line is not priced[rank]] if rank < _DETAILED else []
+        shared = claims[target] > gains.nodes[target].intersection_cardinality(among) or any(
+            overlap(target, other, readers & theirs) for *_, other, theirs in others
         )
-        shared = claims[target] > gains.nodes[target].intersection_cardinality(among)
         heaviest = mostly(target, readers, cost) if rank < _DETAILED and cost else None
         units = len(graph.numbering.units_of(readers))
         blames.append(Blame(hop, cost / MICROSECONDS, size, units, shared, chain, heaviest))

@@ -40,6 +40,12 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.1f} s"
 
 
+def about(seconds: float) -> str:
+    """An estimated length of time, such as `about 95 s` or `under 1 ms`."""
+    time = duration(seconds)
+    return time if time.startswith("under") else f"about {time}"
+
+
 def signed_duration(seconds: float) -> str:
     """A change in time, such as `+95 s`."""
     if abs(seconds) < 0.001:

@@ -85,7 +85,7 @@ def _rebuild(
     level, limits = broken
     widest = max(changes, key=lambda change: impact.rebuilt([change]).intersection_cardinality(units))
     spread = impact.spread(widest, units)
-    time = f", about {words.duration(seconds)} of CPU" if seconds is not None else ""
+    time = f", {words.about(seconds)} of CPU" if seconds is not None else ""
     measured = f"{len(units):,} of {words.count(len(pool), 'unit')} ({words.percent(share)}){time}"
     return [
         Finding(
@@ -129,9 +129,7 @@ def _growth(policy: Policy, place: str, gate: Gate[Any], scope: str, growth: Gro
     elif in_bytes:
         measured = f"{words.size(growth.bytes)} in every build"
     else:
-        measured = (
-            f"+{words.percent(growth.percent)} (about {words.duration(growth.seconds)} more parsing in every build)"
-        )
+        measured = f"+{words.percent(growth.percent)} ({words.about(growth.seconds)} more parsing in every build)"
     platform = f" on {growth.platform}" if growth.platform else ""
     common: dict[str, Any] = {"rule": "growth", "level": level, "policy_line": policy.line(f"{place}.{level}")}
     common["summary"] = f"growth{scope}{platform}: {measured}, limit {limit.text}"

@@ -35,7 +35,7 @@ def ranking(found: Hotspots) -> str:
 
 
 def weight(found: Hotspots) -> str:
-    return f"parsing all {words.count(found.units_total, 'unit')} takes about {words.duration(found.seconds_total)}"
+    return f"parsing all {words.count(found.units_total, 'unit')} takes {words.about(found.seconds_total)}"
 
 
 def usage(used: Usage) -> str:

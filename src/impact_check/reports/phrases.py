@@ -20,7 +20,7 @@ def rebuild(report: Report) -> str:
     text = f"{len(found.units):,} of {words.count(report.units_total, 'unit')} ({words.percent(found.percent)})"
     if found.certain != len(found.units):
         text += f", {found.certain:,} certain"
-    return text + (f", about {words.duration(found.seconds)} of CPU" if found.seconds else "")
+    return text + (f", {words.about(found.seconds)} of CPU" if found.seconds else "")
 
 
 def growth(report: Report) -> str:
@@ -55,8 +55,8 @@ def _cost(found: Growth) -> str:
     if found.seconds > 0:
         return f"{share(found)}{platform} ({parsing(found)}{real})"
     if found.unpriced:
-        return f"not known: {about(found.seconds)} of parsing goes"
-    return f"{share(found)}{platform} ({about(found.seconds)} less parsing{real})"
+        return f"not known: {words.about(found.seconds)} of parsing goes"
+    return f"{share(found)}{platform} ({words.about(found.seconds)} less parsing{real})"
 
 
 def share(found: Growth) -> str:
@@ -66,12 +66,7 @@ def share(found: Growth) -> str:
 
 
 def parsing(found: Growth) -> str:
-    return f"{about(found.seconds)} {'more' if found.seconds > 0 else 'less'} parsing in every build"
-
-
-def about(seconds: float) -> str:
-    time = words.duration(seconds)
-    return time if time.startswith("under") else f"about {time}"
+    return f"{words.about(found.seconds)} {'more' if found.seconds > 0 else 'less'} parsing in every build"
 
 
 def gains(found: Growth) -> str:

@@ -52,7 +52,7 @@ def _page(template: str, **values: object) -> str:
     )
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     environment.filters |= {"number": "{:,}".format, "of": words.count, "breakable": _breakable, "advice": _advice}
-    environment.filters["signed_duration"] = words.signed_duration
+    environment.filters |= {"signed_duration": words.signed_duration, "about": words.about}
     environment.filters |= {"size": words.size, "percent": words.percent, "duration": words.duration}
     return environment.get_template(template).render(values, asset=_asset)
 

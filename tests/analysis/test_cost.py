@@ -17,7 +17,7 @@ def test_the_estimate_is_near_the_exact_sum(repo, monkeypatch):
         f"u{n}.c": "".join(f'#include "{name}"\n' for name in chance.sample(sorted(headers), 20)) for n in range(900)
     }
     repo.commit(headers | units)
-    monkeypatch.setattr(cost, "SAMPLE", 300)
+    monkeypatch.setattr(cost, "_FOLLOWED", 300)
     monkeypatch.setattr(cost, "_WEIGHED", 200)
     graph = measure(Request(directory=str(repo.path))).graph
     linux = graph.numbering.layer(0)

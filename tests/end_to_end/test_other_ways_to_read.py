@@ -240,3 +240,10 @@ def test_a_precompiled_header_of_cmake_and_msvc_on_another_machine(repo):
 def test_a_branch_that_the_toolchain_takes_is_counted(repo, command, macro):
     repo.commit({"x.h": "", "a.c": f'#ifdef {macro}\n#include "x.h"\n#endif\n'})
     assert repo.affected("--files", "x.h", database(repo, ("a.c", f"{command} -c a.c"))) == ["a.c"]
+
+
+@pytest.mark.parametrize(("path", "units"), [("src/table.ll", ["a.cpp"]), ("test/CodeGen/table.ll", [])])
+def test_a_file_ending_in_ll_is_a_lexer_unless_it_is_a_test(repo, path, units):
+    repo.commit({path: "1\n", "a.cpp": '#include "table.h"\n'})
+    repo.commit({path: "2\n"})
+    assert repo.report("HEAD~1")["rebuild"]["units"] == units

@@ -9,8 +9,9 @@ from pyroaring import BitMap
 from impact_check.model.graph import Files, Graph, Reach, Reading
 
 MICROSECONDS = 1_000_000
-SAMPLE = 3_000  # units. With over twice as many, the denominator of a percentage is estimated from this many.
-_WEIGHED = 2_000  # of their files
+MANY_UNITS = 2_000  # With more, the denominator of a percentage is an estimate.
+_FOLLOWED = 3_000  # units in its sample
+_WEIGHED = 1_100  # of their files
 
 
 class Tally:
@@ -81,12 +82,13 @@ class Estimate:
     """
 
     def __init__(self, graph: Graph, units: BitMap) -> None:
-        sample = BitMap(units[(2 * step + 1) * len(units) // (2 * SAMPLE)] for step in range(SAMPLE))
+        size = min(_FOLLOWED, len(units))
+        sample = BitMap(units[(2 * step + 1) * len(units) // (2 * size)] for step in range(size))
         reach = graph.reach(sample, Reading.PRICED)
         texts = sorted({*map(graph.files.holder, reach.files)})
         readers = [text_readers(reach, graph.files, path) for path in texts]
         # Large files say more of the total, but take longer to weigh.
-        claims = [len(some) * sqrt(size) for some, size in zip(readers, graph.files.sizes(texts), strict=True)]
+        claims = [len(some) * sqrt(length) for some, length in zip(readers, graph.files.sizes(texts), strict=True)]
         spacing, passed, chosen = _spacing(claims), 0.5, {}
         for path, some, claim in zip(texts, readers, claims, strict=True):
             chance = min(claim / spacing, 1.0) if claim else 1.0  # What has no size is a library's, and quick to weigh.
@@ -95,7 +97,7 @@ class Estimate:
             passed += chance
         weighed = zip(chosen.values(), graph.weights(chosen), strict=True)
         self._parsing = Tally((some, round(weight / chance)) for (some, chance), weight in weighed)
-        self._graph, self._among, self._scale = graph, reach.among, len(units) / SAMPLE
+        self._graph, self._among, self._scale = graph, reach.among, len(units) / size
 
     def of(self, compilations: BitMap) -> float:
         """The cost on a platform, or of a whole build."""

@@ -6,7 +6,7 @@ from functools import cached_property, partial
 from msgspec import structs
 from pyroaring import BitMap
 
-from impact_check.analysis.cost import MICROSECONDS, SAMPLE, Costs, Estimate, alternatives
+from impact_check.analysis.cost import MANY_UNITS, MICROSECONDS, Costs, Estimate, alternatives
 from impact_check.analysis.cycles import find_cycles
 from impact_check.analysis.dependencies import find_dependencies
 from impact_check.analysis.growth import GrowthMeter
@@ -47,7 +47,7 @@ class Shares:
     @cached_property
     def _of_whole(self) -> Costs | Estimate:
         units = all_units(self._base)
-        return Estimate(self._base, units) if len(units) > 2 * SAMPLE else self._of_all
+        return Estimate(self._base, units) if len(units) > MANY_UNITS else self._of_all
 
     @cached_property
     def _of_all(self) -> Costs:

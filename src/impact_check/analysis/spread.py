@@ -1,6 +1,7 @@
 """Why a rebuild is wide: the includes of the changed file that bring the most units, and one chain."""
 
 from collections.abc import Iterator, Mapping
+from functools import cache
 from itertools import islice
 
 from pyroaring import BitMap
@@ -78,15 +79,15 @@ def brought_by(reach: Reach, found: Dependents, header: str) -> dict[str, BitMap
 
     An includer that the header itself leads to does not bring the units that get to it only that way.
     """
-    numbering = reach.numbering
+    numbering, flows_from = reach.numbering, cache(reach.flows)
     includers = sorted(reach.readers.keys() & found.includers(header) - {header})
-    brought = {path: flow for path in includers if (flow := reach.flows(path).get(header))}
-    cycle = set(walk([header], lambda path: found.files.intersection(reach.flows(path)))) - {header}
+    brought = {path: flow for path in includers if (flow := flows_from(path).get(header))}
+    cycle = set(walk([header], lambda path: found.files.intersection(flows_from(path)))) - {header}
     if circular := cycle.intersection(brought):
         within, entering = {}, {}
         for path in cycle:
             sources = found.includers(path) - {header}
-            flows = {source: reach.flows(source).get(path) for source in reach.readers.keys() & sources}
+            flows = {source: flows_from(source).get(path) for source in reach.readers.keys() & sources}
             within[path] = [source for source, flow in flows.items() if flow and source in cycle]
             direct = BitMap(map(numbering.numbers.__getitem__, numbering.numbers.keys() & {path, *sources}))
             outside = (flow for source, flow in flows.items() if flow and source not in cycle)

@@ -64,6 +64,7 @@ class Edges:
         self._resolver, self._follow, self._gate, self._interfaces = resolver, follow, gate, interfaces
         self._from: dict[str, Sequence[Edge]] = {}
         self._of_resolution: dict[Resolution, Sequence[Edge]] = {}
+        self._has_junctions = False
 
     def from_all(self, nodes: Iterable[str]) -> dict[str, Sequence[Edge]]:
         """The edges from each node, scanning all the files at once that need it. They may lead to junctions."""
@@ -80,7 +81,9 @@ class Edges:
         return sorted(self.through_junctions(edges), key=attrgetter("target"))
 
     def through_junctions(self, edges: Iterable[Edge]) -> list[Edge]:
-        direct: list[Edge] = []
+        edges, direct = list(edges), list[Edge]()
+        if not self._has_junctions:
+            return edges
         for edge in edges:
             direct += restricted(self._from[edge.target], edge.holds_for) if is_junction(edge.target) else [edge]
         return direct
@@ -118,7 +121,7 @@ class Edges:
         if not is_numbered_alike:
             files = self.tree.records(node for node in known if node[0] not in "<\0" and not self.extras(node))
             known = {path: known[path] for path, record in files.items() if not is_conditional(record)}
-        self._from = known | self._from
+        self._from, self._has_junctions = known | self._from, self._has_junctions or other._has_junctions
 
     def learn(self, edges: Mapping[str, Sequence[Edge]]) -> None:
         """Takes the edges of many files that were found line by line, which is quicker than file by file."""
@@ -141,7 +144,7 @@ class Edges:
             edges = [edge for choice in resolution.choices for edge in self._follow.targets(choice)]
             if len(edges) > _JUNCTION_SIZE:
                 self._from[junction := f"{_JUNCTION}{len(self._of_resolution)}"] = edges
-                edges = [Edge(junction, None)]
+                edges, self._has_junctions = [Edge(junction, None)], True
             self._of_resolution[resolution] = edges
         return edges
 

@@ -70,6 +70,7 @@ class _Solver:
         self._truths: dict[tuple[str, Include], Truth] = {}
         self._computed: dict[str, list[Extra]] = {}
         self._lacking: dict[Line, BitMap] = {}
+        self._values: dict[object, list[tuple[Value, BitMap, set[str]]]] = {}  # of this round
         self._examined: set[str] = set()
         self._computed_lines: list[tuple[str, Include]] = []
         self._consulted: set[str] = set()
@@ -142,6 +143,7 @@ class _Solver:
             if new_truth.true != old.true:
                 changed.add(path)
         computed: dict[str, list[Extra]] = defaultdict(list)
+        self._values.clear()
         for path, include in self._computed_lines:
             computed[path] += self._expanded(path, include)
         for path, extras in computed.items():
@@ -155,12 +157,12 @@ class _Solver:
         readers = self._readers[path]
         if include.condition and self._problem.evaluates_conditions:
             readers = readers & self._truth(path, include).true
-        values = values_of(include.operand, self._context, readers) if readers else []
-        self._lacking[path, include.line] = readers.difference(BitMap(), *(v.holds_for for v in values if v.is_likely))
+        found = self._values_of(path, include, readers)
+        likely = (value.holds_for for value, _, _ in found if value.is_likely)
+        self._lacking[path, include.line] = readers.difference(BitMap(), *likely)
         holds_for: dict[tuple[str, bool], BitMap] = defaultdict(BitMap)
-        found = [self._finding_a_file(path, include, value) for value in values]
-        served = BitMap.union(BitMap(), *(some for some, _ in found))
-        for value, (some, files) in zip(values, found, strict=True):
+        served = BitMap.union(BitMap(), *(some for _, some, _ in found))
+        for value, some, files in found:
             condition = include.condition if self._problem.evaluates_conditions else include.condition + value.condition
             written = facts.include_of(value.header, include.directive, condition)
             self._sought.add(written.name)
@@ -177,6 +179,14 @@ class _Solver:
             for (line, is_likely), some in sorted(holds_for.items(), key=lambda item: item[0])
             if some
         ]
+
+    def _values_of(self, path: str, include: Include, readers: BitMap) -> list[tuple[Value, BitMap, set[str]]]:
+        """Each value of a computed include, with what it finds. A file may name one macro under several conditions."""
+        key = path, include.directive, include.operand, readers.serialize()
+        if key not in self._values:
+            values = values_of(include.operand, self._context, readers) if readers else []
+            self._values[key] = [(value, *self._finding_a_file(path, include, value)) for value in values]
+        return self._values[key]
 
     def _finding_a_file(self, path: str, include: Include, value: Value) -> tuple[BitMap, set[str]]:
         """The compilations for which a value names a file of the tree, and those files."""

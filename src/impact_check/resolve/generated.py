@@ -1,7 +1,8 @@
 """Which headers a build makes from which files. They are matched by name: the folder is the build's choice."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from impact_check.model.paths import ends_in, name_of
 from impact_check.model.sources import Layout
@@ -28,7 +29,17 @@ _WELL_KNOWN = {
     **dict.fromkeys(("l", "ll", "lpp", "lxx", "lex"), _LEXER),
     "ui": ("ui_{stem}.h",),
 }
-is_input = ends_in(*_TEMPLATE_SUFFIXES, *(f".{suffix}" for suffix in _WELL_KNOWN))
+_has_input_suffix = ends_in(*_TEMPLATE_SUFFIXES, *(f".{suffix}" for suffix in _WELL_KNOWN))
+
+
+def inputs_among(paths: Iterable[str]) -> Iterator[str]:
+    """Those that are templates, or that a well-known generator reads."""
+    return filterfalse(_is_llvm_test, filter(_has_input_suffix, paths))
+
+
+def _is_llvm_test(path: str) -> bool:
+    """LLVM's own code shares the suffix `.ll` with Flex, and compilers keep thousands of such files as tests."""
+    return path.endswith(".ll") and "test" in path.lower()
 
 
 def declared_products(path: str, layout: Layout) -> Iterator[str]:
@@ -43,7 +54,8 @@ def products(path: str, layout: Layout) -> Iterator[str]:
     """The names of the headers that are made from this file."""
     yield from map(name_of, declared_products(path, layout))
     stem, _, suffix = name_of(path).rpartition(".")
-    yield from (product.format(stem=stem) for product in _WELL_KNOWN.get(suffix, ()) if stem)
+    if stem and not _is_llvm_test(path):
+        yield from (product.format(stem=stem) for product in _WELL_KNOWN.get(suffix, ()))
     if template := _TEMPLATE.fullmatch(name_of(path)):
         name = "".join(filter(None, template.groups()))
         yield from dict.fromkeys([name, re.sub(r"[-_.](?:cmake|meson)(?=\.)", "", name)])

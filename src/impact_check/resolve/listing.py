@@ -104,7 +104,7 @@ class Listing:
 
     def _by_product(self, paths: Iterable[str]) -> Index:
         index = defaultdict(list)
-        for path in paths if self.layout.generated else filter(generated.is_input, paths):
+        for path in paths if self.layout.generated else generated.inputs_among(paths):
             for product in set(generated.products(path, self.layout)):
                 index[product.lower()].append(path)
         return index

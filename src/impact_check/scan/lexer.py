@@ -47,7 +47,7 @@ _TOKENS = re.compile(
                    | [.%%]? include [ \t]++ "[^"\n]++" )
 
     # Anything else, in long strides. The bound keeps the engine's stack small.
-    | (?: %(plain)s | \n (?! [ \t\f\v\0]*+ (?: [\#%%/] | import | export | module | \.?include ) )
+    | (?: %(plain)s | \n (?! %(blanks)s (?: [\#%%] | import | export | module | \.?include ) )
         | \n (?= %(number)s ) | %(comment)s | %(raw)s | %(string)s | %(character)s | / ){1,999}
     | \n
     """
@@ -69,7 +69,8 @@ _MODULE_UNIT = re.compile(
     re.DOTALL | re.VERBOSE,
 )
 _REST_OF_LINE = re.compile(rb"(?: [^\r\n\\/]++ | \\[ \t]*+(?:\r\n?|\n) | %s | [\\/] )*" % _CLOSED_COMMENT, re.VERBOSE)
-_BEFORE_A_KEYWORD = (b"#", b"%:", b"*/", b"__has_", b"\\", b"\n", b"\r", b".", b"%", b"export")
+_SPACES = b" \t\f\v\0"
+_LINE_STARTS = (b"\n", b"\r", b"*/")
 
 
 class Token(NamedTuple):
@@ -142,8 +143,12 @@ def uncommented(text: bytes) -> bytes:
 
 
 def _may_be_keyword(text: bytes, start: int) -> bool:
-    before = text[max(start - 40, 0) : start].rstrip(b" \t\f\v\0")
-    return not before or before.endswith(_BEFORE_A_KEYWORD)
+    """Whether the word may follow the start of its line with only a mark between, or is part of `__has_include`."""
+    before = text[max(start - 40, 0) : start].rstrip(_SPACES)
+    if before.endswith(b"__has_"):
+        return True
+    before = before.removesuffix(b"export").rstrip(b"#%:.").rstrip(_SPACES)
+    return not before or before.endswith(_LINE_STARTS)
 
 
 def _with_line_feeds(text: bytes) -> bytes:

@@ -17,11 +17,19 @@ _CHUNK = 250
 
 
 def map_files(
-    function: Callable[[str, bytes], T], files: Mapping[str, str], blobs: Blobs, progress: Progress, task: str
+    function: Callable[[str, bytes], T],
+    files: Mapping[str, str],
+    blobs: Blobs,
+    progress: Progress,
+    task: str,
+    effort: int = 1,
 ) -> dict[str, T]:
-    """The function's answer for each file's path and contents, given the files' blob ids."""
+    """The function's answer for each file's path and contents, given the files' blob ids.
+
+    `effort` is the function's time for a file, as a multiple of the time to scan its includes.
+    """
     answers: dict[str, T] = {}
-    if len(files) >= FILES_WORTH_A_POOL and _cores() > 1:
+    if len(files) * effort >= FILES_WORTH_A_POOL and _cores() > 1:
         for chunk in _in_pool(partial(_map_chunk, function, blobs.from_disk()), list(files.items())):
             answers.update(chunk)
             progress(task, len(answers), len(files))
@@ -45,7 +53,8 @@ def _in_pool(
 ) -> Iterator[dict[str, T]]:
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    chunks = [files[first : first + _CHUNK] for first in range(0, len(files), _CHUNK)]
+    size = min(_CHUNK, len(files) // (8 * _cores()) + 1)
+    chunks = [files[first : first + size] for first in range(0, len(files), size)]
     try:
         pool = ProcessPoolExecutor(min(_cores(), len(chunks)), initializer=_follow_parent)
         try:

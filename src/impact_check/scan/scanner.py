@@ -50,7 +50,7 @@ class Scanner:
             return dict(zip(files, map(store.records.__getitem__, files.values()), strict=True))
         unknown = {blob: path for path, blob in files.items() if blob not in store.records}
         unread = dict(zip(unknown.values(), unknown, strict=True))
-        found = map_files(fact, unread, self.blobs, self.progress, _TASKS[fact])
+        found = map_files(fact, unread, self.blobs, self.progress, _TASKS[fact], 3 if fact is weight else 1)
         store.add(dict(zip(map(unread.__getitem__, found), found.values(), strict=True)))
         return dict(zip(files, map(store.records.__getitem__, files.values()), strict=True))
 

@@ -109,9 +109,15 @@ class Edges:
 
     def of_all(self, paths: list[str], include: Include) -> Iterable[tuple[Sequence[Edge], list[str]]]:
         """The edges of one include that many files have, and the files for which they hold."""
-        if include.condition or include.directive is not Directive.INCLUDE:
+        if include.directive is not Directive.INCLUDE or "__has_include" in include.line:
             return [(self.of_line(path, include), [path]) for path in paths]
-        return [(self._leading(resolution), some) for resolution, some in self._resolver.resolve_all(paths, include)]
+        gate = None
+        if include.condition and self._gate:
+            gate, *others = (self._gate(path, include) for path in paths)
+            if any(other is not gate for other in others):
+                return [(self.of_line(path, include), [path]) for path in paths]
+        found = self._resolver.resolve_all(paths, include) if gate is None or gate else ()
+        return [(restricted(self._leading(resolution), gate), some) for resolution, some in found]
 
     def borrow(self, other: "Edges", but: Collection[str], *, is_numbered_alike: bool) -> None:
         """Takes over the edges that another graph has worked out, but for some files. Its targets must be the same."""

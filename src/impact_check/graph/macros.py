@@ -1,6 +1,7 @@
 """What macros decide in one graph: the values of computed includes and, with a build, the truth of conditions."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -30,6 +31,12 @@ class MacroValues(Struct, frozen=True):
     of_build: Solution | None = None
     solved: Solved | None = None  # from which those of a graph like this one can be made
     scope: scoping.Scope | None = None
+
+    def is_within(self, other: "MacroValues") -> bool:
+        """True only if the other gives every possible edge that this does."""
+        if self.solved is other.solved or self.of_build:
+            return self.solved is other.solved
+        return all(_targets(some) <= _targets(other.extras.get(path, ())) for path, some in self.extras.items())
 
 
 def with_a_build(
@@ -74,6 +81,10 @@ def with_no_build(
     computed = scoping.edges_in(result.solution, problem.numbering)
     unevaluated = scoping.without_value(result.solution, scope)
     return MacroValues(computed, {}, unevaluated, None, result, scope)
+
+
+def _targets(extras: Iterable[Extra]) -> set[tuple[str, str]]:
+    return {(extra.origin, extra.include.operand) for extra in extras}
 
 
 def _names_in(extras: Extras) -> set[str]:

@@ -99,9 +99,9 @@ class ChangeSides:
     @cached_property
     def only_adds_edges(self) -> bool:
         base, head = self._both
-        has_same_macros = base.parts.macros.solved is head.parts.macros.solved
+        keeps_macros = base.parts.macros.is_within(head.parts.macros)
         kept = (set(base.files.lines(path)) <= set(head.files.lines(path)) for path in self._touched)
-        return base is head or (not self._moved and has_same_macros and all(kept))
+        return base is head or (not self._moved and keeps_macros and all(kept))
 
     def reach(self, units: BitMap, reading: Reading) -> tuple[Reach, Reach]:
         """The head's is the base's, followed again only for the compilations that lose an edge."""

@@ -4,7 +4,8 @@ It starts with no file read and so with nothing defined. Each round can only ope
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from msgspec import Struct, structs
 from pyroaring import BitMap
@@ -17,7 +18,7 @@ from impact_check.graph.tree import Tree
 from impact_check.model.graph import Edge, Readers
 from impact_check.model.numbering import Numbering
 from impact_check.model.paths import is_external, is_internal
-from impact_check.preprocess.computed import Value, values_of
+from impact_check.preprocess.computed import Expander, Value
 from impact_check.preprocess.conditions import Truth
 from impact_check.preprocess.context import Commands, MacroContext, Sources
 from impact_check.preprocess.states import State
@@ -55,6 +56,15 @@ class Grounds(Struct, frozen=True):
     sought: set[str]  # the names that computed includes came to, whether or not a file bears them
 
 
+class _Meaning(NamedTuple):
+    """The include that a computed one becomes for some compilations."""
+
+    line: str
+    is_likely: bool
+    holds_for: BitMap
+    itself: frozenset[str]  # the files that it names and that also give the macro its value
+
+
 def solve(problem: Problem, among: BitMap) -> tuple[Solution, Grounds]:
     """The solution for some compilations, and what it rests on."""
     return _Solver(problem, among).run()
@@ -67,10 +77,11 @@ class _Solver:
         self._readers = reading.no_readers(problem.numbering, among)
         self._definitions = Definitions(problem.tree)
         self._settings = Settings(problem.tree, problem.resolver)
+        self._expander = Expander()
         self._truths: dict[tuple[str, Include], Truth] = {}
         self._computed: dict[str, list[Extra]] = {}
+        self._meanings: dict[tuple[str, Include], tuple[list[Value], list[_Meaning]]] = {}
         self._lacking: dict[Line, BitMap] = {}
-        self._values: dict[object, list[tuple[Value, BitMap, set[str]]]] = {}  # of this round
         self._examined: set[str] = set()
         self._computed_lines: list[tuple[str, Include]] = []
         self._consulted: set[str] = set()
@@ -143,7 +154,6 @@ class _Solver:
             if new_truth.true != old.true:
                 changed.add(path)
         computed: dict[str, list[Extra]] = defaultdict(list)
-        self._values.clear()
         for path, include in self._computed_lines:
             computed[path] += self._expanded(path, include)
         for path, extras in computed.items():
@@ -157,12 +167,24 @@ class _Solver:
         readers = self._readers[path]
         if include.condition and self._problem.evaluates_conditions:
             readers = readers & self._truth(path, include).true
-        found = self._values_of(path, include, readers)
-        likely = (value.holds_for for value, _, _ in found if value.is_likely)
-        self._lacking[path, include.line] = readers.difference(BitMap(), *likely)
+        values = self._expander.values_of(include.operand, self._context, readers) if readers else []
+        self._lacking[path, include.line] = readers.difference(BitMap(), *(v.holds_for for v in values if v.is_likely))
+        if self._meanings.get((path, include), (None, []))[0] is not values:
+            self._meanings[path, include] = values, list(self._meanings_of(path, include, values))
         holds_for: dict[tuple[str, bool], BitMap] = defaultdict(BitMap)
-        served = BitMap.union(BitMap(), *(some for _, some, _ in found))
-        for value, some, files in found:
+        for line, is_likely, some, itself in self._meanings[path, include][1]:
+            # A header that names itself, as Linux's trace headers do, has been read already.
+            holds_for[line, is_likely] |= some.difference(*map(self._readers.__getitem__, itself)) if itself else some
+        return [
+            Extra(Kind.COMPUTED, path, facts.include_at(line), some, is_likely, include.operand)
+            for (line, is_likely), some in sorted(holds_for.items(), key=lambda item: item[0])
+            if some
+        ]
+
+    def _meanings_of(self, path: str, include: Include, values: list[Value]) -> Iterator[_Meaning]:
+        found = [self._finding_a_file(path, include, value) for value in values]
+        served = BitMap.union(BitMap(), *(some for some, _ in found))
+        for value, (some, files) in zip(values, found, strict=True):
             condition = include.condition if self._problem.evaluates_conditions else include.condition + value.condition
             written = facts.include_of(value.header, include.directive, condition)
             self._sought.add(written.name)
@@ -171,22 +193,8 @@ class _Solver:
                 some = value.holds_for
             elif value.is_likely and not written.is_quoted:
                 some = some | (value.holds_for - served)
-            # A header that names itself, as Linux's trace headers do, has been read already.
-            already = (self._readers[file] for file in value.definers.intersection(files))
-            holds_for[written.line, value.is_likely] |= some.difference(BitMap(), *already)
-        return [
-            Extra(Kind.COMPUTED, path, facts.include_at(line), some, is_likely, include.operand)
-            for (line, is_likely), some in sorted(holds_for.items(), key=lambda item: item[0])
-            if some
-        ]
-
-    def _values_of(self, path: str, include: Include, readers: BitMap) -> list[tuple[Value, BitMap, set[str]]]:
-        """Each value of a computed include, with what it finds. A file may name one macro under several conditions."""
-        key = path, include.directive, include.operand, readers.serialize()
-        if key not in self._values:
-            values = values_of(include.operand, self._context, readers) if readers else []
-            self._values[key] = [(value, *self._finding_a_file(path, include, value)) for value in values]
-        return self._values[key]
+            if some:
+                yield _Meaning(written.line, value.is_likely, some, value.definers.intersection(files))
 
     def _finding_a_file(self, path: str, include: Include, value: Value) -> tuple[BitMap, set[str]]:
         """The compilations for which a value names a file of the tree, and those files."""

@@ -1,5 +1,6 @@
 """Gives `#include MACRO` each header that the macro may name, and the compilations for which it may."""
 
+from collections.abc import Callable
 from functools import partial
 
 from msgspec import Struct
@@ -22,14 +23,29 @@ class Value(Struct, frozen=True):
     is_literal: bool  # It stands whole in a definition, and was not pieced together.
 
 
-def values_of(operand: str, context: MacroContext, among: BitMap) -> list[Value]:
-    """The headers that the operand may expand to; none at all if there are too many to find."""
+class Expander:
+    """Keeps each answer while the definitions that it rests on stay the same. Many files and rounds ask alike."""
+
+    def __init__(self) -> None:
+        self._answers: dict[tuple[str, bytes], tuple[list[Value], dict[str, list[State]]]] = {}
+
+    def values_of(self, operand: str, context: MacroContext, among: BitMap) -> list[Value]:
+        """The headers that the operand may expand to; none at all if there are too many to find."""
+        key, consulted = (operand, among.serialize()), dict[str, list[State]]()
+        known = self._answers.get(key)
+        if not known or any(context.definitions(name) != states for name, states in known[1].items()):
+            values = _values_of(operand, lambda name: consulted.setdefault(name, context.definitions(name)), among)
+            known = self._answers[key] = values, consulted
+        return known[0]
+
+
+def _values_of(operand: str, definitions: Callable[[str], list[State]], among: BitMap) -> list[Value]:
     known: dict[str, list[State]] = {}
     unlikely: list[State] = []
 
     def states_of(name: str) -> list[State]:
         if name not in known:
-            defined = [state for state in context.definitions(name) if state.holds_for.intersect(among)]
+            defined = [state for state in definitions(name) if state.holds_for.intersect(among)]
             lacking = among.difference(BitMap(), *(state.holds_for for state in defined))
             known[name] = [*defined, State(None, lacking)]
             # A definition may be conditional, or come too late, so a word in a path may also stand for itself.

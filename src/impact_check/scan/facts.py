@@ -88,6 +88,7 @@ _WRITTEN = {
     Directive.IMPORT: "import {};",
     Directive.MODULE: "module {};",
 }
+_MARKED = {directive.value: directive for directive in Directive}
 _MARKS = {b"include": b" ", b"import": b" ", b"include_next": b"+", b"embed": b"$"}
 _CLAUSE, _KNOWN = branches.CLAUSE.decode(), branches.KNOWN.decode()
 _COMPUTED = re.compile(r'\n[^@=][^<"]')
@@ -123,7 +124,7 @@ def lines_in(record: str) -> list[str]:
 def include_at(line: str) -> Include:
     """The include that a line of a record stands for."""
     head, _, condition = line.partition(_CLAUSE)
-    directive, operand = Directive(head[0]), head[1:]
+    directive, operand = _MARKED[head[0]], head[1:]
     spelling = operand[1:-1].replace("\\", "/") if operand.startswith(("<", '"')) else ""
     return Include(line, directive, operand, spelling, name_in(line), _condition(condition))
 

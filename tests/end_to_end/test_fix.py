@@ -82,6 +82,23 @@ def test_the_suggested_rule_fails_a_change_that_undoes_the_cut(repo):
     assert [finding["rule"] for finding in repo.report()["findings"]] == ["forbid"]
 
 
+def test_the_suggested_rule_spares_a_namesake_in_another_folder(repo):
+    repo.commit(GARAGE | {"toy/car.h": ""})
+    repo.commit({POLICY: fixed(repo, "--cut", "./car.h:2", "--apply", database(repo))["policy"]})
+    repo.write({"toy/car.h": '#include "../engine.h"\n'})
+    assert not repo.report()["findings"]
+
+
+def test_a_cut_that_gets_no_rule_is_held_by_a_budget(repo):
+    user = '#include "engine.h"\nint main() {}\n'
+    repo.commit(GARAGE | {"a.cpp": user})
+    last = repo.run("fix", "--cut", "a.cpp:1", "--apply", database(repo)).err.splitlines()[-1]
+    assert last.split() == ["impact-check", "budget", "a.cpp"]
+    repo.commit({POLICY: repo.run("budget", "a.cpp").out})
+    repo.write({"a.cpp": user})
+    assert [finding["rule"] for finding in repo.report()["findings"]] == ["budget"]
+
+
 def test_a_passing_change_has_nothing_to_mend(repo):
     repo.commit(GARAGE | {POLICY: "growth: {fail: 1%}\n"})
     result = repo.run("fix", database(repo))
@@ -161,6 +178,41 @@ def test_in_c_a_lost_prototype_is_a_failure(repo):
     files = {"engine.h": engine, "car.h": '\n#include "engine.h"\nint car(void);\n', "b.c": PLAIN}
     repo.commit(files | {"a.c": PLAIN + "long f(void) { return get_size(); }\n"})
     assert fixed(repo, "--cut", "car.h:2", database(repo, "-w", "-std=gnu89"))["files"] == ["a.c", "car.h"]
+
+
+@pytest.mark.parametrize("compiler", ["gcc", pytest.param("clang-19", marks=needs("clang-19"))])
+def test_in_c_a_header_gets_the_struct_that_it_took_for_granted(repo, compiler):
+    files = {
+        "engine.h": "#pragma once\nvoid start(struct key *key);\nstruct key;\n",
+        "car.h": '#pragma once\nstruct key;\n#include "engine.h"\nstruct car { struct key *key; };\n',
+        "ford.h": PLAIN,
+        "a.c": PLAIN,
+        "b.c": '#include "ford.h"\nvoid go(struct car *car) { start(car->key); }\n',
+    }
+    repo.commit(files)
+    result = fixed(repo, "--cut", "car.h:3", "--apply", database(repo, compiler=compiler))
+    assert result["files"] == ["b.c", "car.h", "engine.h"]
+    assert builds(repo)
+
+
+def test_in_c_an_incomplete_field_is_mended_by_its_type_and_not_its_name(repo):
+    files = {
+        "oil.h": "#pragma once\nstruct oil { int litres; };\n",
+        "engine.h": '#pragma once\n#include "oil.h"\n#include "spare.h"\nvoid start(void);\n',
+        "spare.h": "void spare(void);\n",
+        "car.h": '#pragma once\n#include "engine.h"\nint car(void);\n',
+        "can.h": "struct can { struct oil spare; };\n",
+    }
+    repo.commit(files | {"a.c": PLAIN + '#include "can.h"\n', "b.c": PLAIN})
+    fixed(repo, "--cut", "car.h:2", "--apply", database(repo))
+    assert (repo.path / "can.h").read_text().startswith('#include "oil.h"\n\n')
+    assert builds(repo)
+
+
+def test_a_source_that_this_build_switches_off_keeps_what_its_includes_bring(repo):
+    user = '#ifdef WIN\n#include "car.h"\n#include "van.h"\nEngine first, second, third;\n#endif\n'
+    repo.commit(GARAGE | {"van.h": '#include "engine.h"\n', "c.cpp": user})
+    assert fixed(repo, "--cut", "car.h:2", database(repo))["files"] == ["car.h"]
 
 
 def test_a_unit_that_was_broken_is_named_and_not_blamed(repo):

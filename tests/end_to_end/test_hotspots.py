@@ -250,3 +250,9 @@ def test_a_second_run_parses_nothing(repo):
     second = repo.spawn("hotspots", env={"PYTHONPROFILEIMPORTTIME": "1"})
     assert second.out == first.out
     assert "tree_sitter" not in second.err
+
+
+def test_no_declaration_is_asked_for_a_class_that_the_file_still_reads(repo):
+    others = {"oil.h": "class Oil {};", "engine.h": "class Oil;\n" + ENGINE}
+    garage(repo, including("oil.h") + "class Car { Oil* oil; };", **others)
+    assert hotspots(repo)["cuts"][0]["verdict"] == "unused"

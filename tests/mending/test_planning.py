@@ -136,9 +136,15 @@ def test_another_library_is_never_declared_ahead():
     assert planned(files, "car.h", "vendor/engine.h").obstacle
 
 
-def test_a_configuration_header_stays():
-    files = {"app_config.h": "#define A 1\n", "car.h": '\n#include "app_config.h"\nint f();'}
-    assert "configuration header" in planned(files, "car.h", "app_config.h").obstacle
+@pytest.mark.parametrize("name", ["app_config.h", "config-win32.h", "curl_setup_once.h", "catch_config_wchar.hpp"])
+def test_a_configuration_header_stays(name):
+    files = {name: "#define A 1\n", "car.h": f'\n#include "{name}"\nint f();'}
+    assert "configuration header" in planned(files, "car.h", name).obstacle
+
+
+def test_a_class_is_no_configuration_whatever_its_file_is_called():
+    files = {"config_parser.h": ENGINE, "car.h": CAR.replace("engine.h", "config_parser.h")}
+    assert not planned(files, "car.h", "config_parser.h").obstacle
 
 
 @pytest.mark.parametrize(
@@ -218,3 +224,50 @@ def test_of_a_well_known_library_only_the_fitting_header_moves():
     engine = "#include <boost/cast.hpp>\n#include <boost/asio.hpp>\n"
     car = '#include <boost/any.hpp>\n#include "engine.h"\nauto a = boost::numeric_cast<int>(1);'
     assert planned({"engine.h": engine, "car.h": car}).added() == {"car.h": ["<boost/cast.hpp>"]}
+
+
+def test_a_forward_declaration_is_indented_like_the_code_in_its_namespace():
+    car = '#pragma once\n#include "engine.h"\n\nnamespace a {\n\n    // Starts it.\n    void start(Engine*);\n}\n'
+    edits = edited({"engine.h": "namespace a { class Engine {}; }", "car.h": car})
+    assert "namespace a {\n\n    class Engine;\n\n    // Starts it.\n" in edits["car.h"]
+
+
+def test_a_new_include_stays_out_of_a_group_that_a_comment_explains():
+    user = '#include "car.h"\n\n/* This must be last. */\n#include "end.h"\nEngine e;'
+    edits = edited({"engine.h": ENGINE, "car.h": CAR, "end.h": "", "a.c": user})
+    assert edits["a.c"].startswith('#include "car.h"\n#include "engine.h"\n')
+
+
+@pytest.mark.parametrize(
+    "user",
+    [
+        '#include "car.h"\nstruct oil;\n#define OIL struct oil\n',
+        '#include "car.h"\n#include "can.h"\nvoid pour(struct oil*);\n',
+    ],
+    ids=["by itself", "by another header"],
+)
+def test_a_source_gets_no_declaration_that_it_has_already(user):
+    files = {"engine.h": "struct oil;", "can.h": "struct oil;", "car.h": '\n#include "engine.h"\nint f();'}
+    assert "a.c" not in edited(files | {"a.c": user})
+
+
+def test_a_file_with_the_same_include_under_an_if_is_left_alone():
+    files = {"oil.h": "struct Oil {};", "engine.h": '#include "oil.h"\n' + ENGINE, "car.h": CAR}
+    user = '#include "car.h"\n#ifdef TLS\n#include "engine.h"\nOil o;\n#endif\nint main() { return 0; }\n'
+    assert "a.c" not in edited(files | {"a.c": user})
+
+
+def test_no_file_gets_a_header_twice():
+    files = {
+        "oil.h": "struct Oil {};",
+        "parts.h": '#ifdef OIL\n#include "oil.h"\n#endif\n',
+        "engine.h": '#include "parts.h"\n' + ENGINE,
+        "car.h": CAR,
+    }
+    assert "a.c" not in edited(files | {"a.c": '#include "car.h"\n#include "parts.h"\nOil o;\n'})
+
+
+def test_what_came_under_an_if_stays_under_it():
+    user = '#include <stdio.h>\n#ifdef _WIN32\n#include "car.h"\n{}Engine e;\n#endif\nint main() {{ return 0; }}\n'
+    edits = edited({"engine.h": ENGINE, "car.h": CAR, "a.c": user.format("")})
+    assert edits["a.c"] == user.format('#include "engine.h"\n')

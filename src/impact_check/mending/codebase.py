@@ -6,7 +6,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from impact_check.model.paths import is_external, name_of
+from impact_check.model.paths import is_external, is_source, name_of
 from impact_check.names.outline import Include, Outline
 
 _LIBRARY = Outline()
@@ -53,8 +53,15 @@ class Codebase(Struct, frozen=True):
     def targets(self, path: str) -> Sequence[str]:
         return self.rewired[path] if path in self.rewired else self.source.targets(path)
 
-    def sure_targets(self, path: str) -> Sequence[str]:
+    def unsure(self, path: str) -> Collection[str]:
+        """Returns the targets that cannot be relied on. In a source, one #if around all the code hides none."""
         unsure = self.source.unsure(path)
+        if not unsure or not is_source(path):
+            return unsure
+        return [target for target in unsure if not (line := self.include_of(path, target)) or line.conditional]
+
+    def sure_targets(self, path: str) -> Sequence[str]:
+        unsure = self.unsure(path)
         return [target for target in self.targets(path) if target not in unsure] if unsure else self.targets(path)
 
     def includers(self, path: str) -> Sequence[str]:

@@ -12,6 +12,7 @@ from impact_check.mending.needs import Plan
 from impact_check.mending.roles import is_configuration
 from impact_check.mending.spelling import spell
 from impact_check.model.paths import is_external, is_source, name_of
+from impact_check.model.walk import walk
 from impact_check.names.outline import Declaration, Include
 
 _BOM = b"\xef\xbb\xbf"
@@ -22,14 +23,20 @@ def carry_out(plan: Plan) -> dict[str, bytes]:
     """Returns the new contents of each file that the plan changes."""
     codebase, cut, added = plan.loss.codebase, plan.cut, plan.added()
     removed, contents = codebase.include_of(cut.path, cut.target, cut.line), {}
+    above = walk([cut.path], codebase.includers)
     for path in dict.fromkeys([cut.path, *(need.path for need in plan.needs)]):
         draft = _Draft(codebase, path, removed if path == cut.path else None)
         spellings = {header: spell(codebase, path, header) for header in _not_implied(added.get(path, []))}
         if spellings and removed and removed.condition and path != cut.path:
             draft.include_if(removed.condition, list(spellings.values()))
         else:
+            ways = [line for target, line in codebase.written(path) if target in above]
+            anchor = _anchor(removed if path == cut.path else None, ways)
             for header, spelling in spellings.items():
-                draft.include(header, spelling)
+                if anchor:
+                    draft.include_after(anchor, spelling)
+                else:
+                    draft.include(header, spelling)
         draft.declare([need.forward for need in plan.needs if need.path == path and need.forward])
         contents[path] = draft.finished()
     return contents
@@ -44,6 +51,19 @@ def forward_text(declaration: Declaration) -> str:
 def lines_of(contents: bytes) -> list[bytes]:
     """Returns the lines with their endings, as git counts them: a lone carriage return ends none."""
     return re.findall(rb"[^\n]*\n|[^\n]+", contents)
+
+
+def _anchor(removed: Include | None, ways: list[Include]) -> Include | None:
+    """Returns the line that a file's new includes must follow, or None if they may go among the others.
+
+    `ways` are its lines that led to the cut. What came only under some #if, as for one platform, stays under it.
+    """
+    if removed:
+        return removed if removed.conditional or removed.follows_code else None
+    branches = {way.condition or way.line for way in ways}
+    if len(branches) == 1 and all(way.conditional for way in ways):
+        return min(ways, key=lambda way: way.line)
+    return None
 
 
 def _not_implied(headers: list[str]) -> list[str]:
@@ -68,17 +88,19 @@ class _Draft:
         is_pinned = first and (is_configuration(codebase, first) or (is_source(path) and _stem(first) in _stem(path)))
         self._first = self._movable[0] if is_pinned else None
 
+    def include_after(self, line: Include, spelling: str) -> None:
+        self._add_include(self._end_of(line), line, spelling)
+
     def include(self, header: str, spelling: str) -> None:
-        if self._removed and (self._removed.conditional or self._removed.follows_code):
-            self._add_include(self._removed.line, self._removed, spelling)
-            return
         is_library = is_external(header)
         peers = [one for one in self._movable if self._is_library(one) == is_library and one is not self._first]
         if not peers:
             self._start_a_group(spelling, is_library)
             return
-        nearest = max(peers, key=lambda one: _likeness(one.spelling, spelling))
-        group = next(group for group in _runs(peers) if nearest in group)
+        # A comment gives a group a purpose, such as "these must come last", that the new line may not share.
+        groups = list(_runs(peers))
+        plain = [group for group in groups if not self._has_comment_above(group[0])]
+        group = max(plain or groups, key=lambda group: max(_likeness(one.spelling, spelling) for one in group))
         earlier = [one for one in group if _order(one.spelling) < _order(spelling)]
         is_sorted = [_order(one.spelling) for one in group] == sorted(_order(one.spelling) for one in group)
         if is_sorted and not earlier and not self._has_comment_above(group[0]):
@@ -139,10 +161,10 @@ class _Draft:
             after += 1
         first = after + 1 if self._line(after + 1) else after + 2
         block = list(takewhile(lambda number: _kind(self._line(number)) == "forward", count(first)))
+        indent = self._indent_from(first)
         if not block:
-            self._add_paragraph(after, lines)
+            self._add_paragraph(after, [indent + line for line in lines])
             return
-        indent = self._lines[first - 1].removesuffix(self._lines[first - 1].lstrip())
         for line in lines:
             earlier = [number for number in block if self._line(number).split()[-1] < line.split()[-1]]
             self._after[earlier[-1] if earlier else first - 1].append(indent + line)
@@ -173,6 +195,11 @@ class _Draft:
 
     def _line(self, number: int) -> bytes:
         return self._lines[number - 1].strip() if 0 < number <= len(self._lines) else b""
+
+    def _indent_from(self, number: int) -> bytes:
+        """Returns the indentation of the first line of code at or below a line."""
+        code = next((line for line in self._lines[number - 1 :] if line.strip()[:1].isalpha()), b"")
+        return code.removesuffix(code.lstrip())
 
     def _has_comment_above(self, include: Include) -> bool:
         above = self._line(include.line - 1)
@@ -207,7 +234,7 @@ def _kind(line: bytes) -> str:
         return "library" if b"<" in line else "project"
     return (
         "forward"
-        if re.match(rb"(template *<.*> *|namespace \w+ { )*(class|struct|union|enum class) \w+;[ }]*$", line)
+        if re.match(rb"\s*(template *<.*> *|namespace \w+ { )*(class|struct|union|enum class) \w+;[ }]*$", line)
         else ""
     )
 

@@ -1,6 +1,7 @@
 """Plans some cuts one on top of another, proves them together, and learns from each failure until none is left."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from typing import Protocol
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from impact_check.mending.needs import Need, Plan, plan_dependents, plan_include
 from impact_check.mending.patch import Edit
 from impact_check.mending.prover import Failure, Job, Prover
 from impact_check.mending.repair import Repair, last_resorts
-from impact_check.model.paths import is_external
+from impact_check.model.paths import is_external, is_source
 from impact_check.model.walk import walk
 
 
@@ -79,6 +80,11 @@ def _edits(original: Codebase, steps: Sequence[Step]) -> dict[str, Edit]:
     return {path: Edit(original.contents(path), contents) for path, contents in edited.items()}
 
 
+def _is_for_less(plan: Plan, need: Need) -> tuple[bool, bool]:
+    """Returns a key that sorts first the needs which undo most of a cut: headers that take back all of it."""
+    return bool(need.forward) or need.header != plan.cut.target, is_source(need.path)
+
+
 class _Search:
     def __init__(self, codebase: Codebase, cuts: Sequence[Cut], project: Project, prover: Prover, is_named: bool):
         self._codebase, self._project, self._prover, self._is_named = codebase, project, prover, is_named
@@ -94,7 +100,7 @@ class _Search:
             plan = plan_includer(codebase, cut, is_named=self._is_named)
             if not plan.obstacle:
                 plan = plan_dependents(plan, is_compiled=self._project.is_compiled, known=self._learnt[cut])
-                plan = without_spare_declarations(plan)
+                plan = without_spare_declarations(plan, self._learnt[cut])
             if plan.obstacle:
                 self.refused[cut] = plan.obstacle
             else:
@@ -112,8 +118,7 @@ class _Search:
         """Adds at least one need, or refuses a cut. So the search ends."""
         has_learnt = False
         for failure in failures:
-            read = set(self._project.files_of([failure.job.unit]))
-            suspects = [step.plan for step in steps if step.plan.cut.path in read]
+            suspects = [steps[count - 1].plan for count in self._suspects(steps, failure.job)]
             for plan, need in Repair(steps[-1].codebase, suspects).needs(failure.problems):
                 has_learnt |= self._add(plan, need)
         if not has_learnt:
@@ -138,17 +143,22 @@ class _Search:
         """Refuses the first cut that saves nothing once all is mended, and tells whether there was one."""
         for before, step in zip([self._codebase, *(step.codebase for step in steps)], steps, strict=False):
             if not is_worthwhile(before, step):
-                example = f" ({step.plan.needs[0].reason})" if step.plan.needs else ""
+                need = min(step.plan.needs, key=partial(_is_for_less, step.plan), default=None)
+                example = f" ({need.reason})" if need else ""
                 self._refuse(
                     step.plan.cut, f"it saves nothing, since each unit gets or needs the header anyway{example}"
                 )
                 return True
         return False
 
+    def _suspects(self, steps: list[Step], job: Job) -> list[int]:
+        """Returns the numbers, from 1, of the steps that change the includes of a file that the job reads."""
+        read = set(self._project.files_of([job.unit]))
+        return [count for count, step in enumerate(steps, 1) if not read.isdisjoint(step.plan.edges())]
+
     def _first_to_fail(self, steps: list[Step], failure: Failure) -> tuple[Plan, Failure]:
         """Returns the cut with which the job starts to fail, and how it then fails."""
-        read = set(self._project.files_of([failure.job.unit]))
-        suspects = [count for count, step in enumerate(steps, 1) if not read.isdisjoint(step.plan.edges())]
+        suspects = self._suspects(steps, failure.job)
         for count in suspects[:-1]:
             if failures := self.check(steps[:count], [failure.job]):
                 return steps[count - 1].plan, failures[0]
@@ -156,8 +166,8 @@ class _Search:
 
     def _add(self, plan: Plan, need: Need) -> bool:
         """Tells whether the need was new."""
-        known = [one for one in (*plan.needs, *self._learnt[plan.cut]) if not one.forward]
-        if any((one.path, one.header) == (need.path, need.header) for one in known):
+        known = (*plan.needs, *self._learnt[plan.cut])
+        if any((one.path, one.header, one.forward) == (need.path, need.header, need.forward) for one in known):
             return False
         self._learnt[plan.cut].append(need)
         self._forget_from(plan.cut)

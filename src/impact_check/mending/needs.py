@@ -1,6 +1,6 @@
 """Works out what each file needs once an include is cut: a smaller header, a forward declaration, or nothing."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from functools import cache, partial
 
 from msgspec import Struct, structs
@@ -86,11 +86,14 @@ def plan_dependents(plan: Plan, *, is_compiled: Matcher = nothing, known: Iterab
     for need in needs:
         supply.add(need)
     for path in _dependents(loss):
+        if loss.cut.target in loss.targets(path):  # Under whatever #if, it has said when it needs the header.
+            continue
         finder = _Finder(loss, partial(supply.has, path))
         found = list(finder.needs_of(path))
         if not is_compiled(path):
             found += finder.needs_through(path, [loss.cut.path])
-        for need in _without_repeats(found):
+        # The file may have the header that leads to an inner one, without being sure to get that.
+        for need in [need for need in _without_repeats(found) if need.forward or not supply.has(path, need.header)]:
             needs.append(need)
             supply.add(need)
     return _checked(Plan(plan.cut, loss, needs))
@@ -163,7 +166,7 @@ class _Supply:
 
     def __init__(self, loss: Loss) -> None:
         self._loss = loss
-        self._sure_includers = cache(self._find_sure_includers)
+        self._sure_includers, self._unsure = cache(self._find_sure_includers), cache(loss.codebase.unsure)
         self._holders: dict[Hashable, set[str]] = {}
         self._added: dict[Hashable, list[str]] = {}  # header or declaration: the files that are given it
 
@@ -191,7 +194,7 @@ class _Supply:
 
     def _find_sure_includers(self, path: str) -> list[str]:
         codebase, cut = self._loss.codebase, self._loss.cut
-        sure = [one for one in codebase.includers(path) if path not in codebase.source.unsure(one)]
+        sure = [one for one in codebase.includers(path) if path not in self._unsure(one)]
         return [one for one in sure if one != cut.path] if path == cut.target else sure
 
 
@@ -290,18 +293,27 @@ def _need(path: str, use: Use, header: str, forward: Declaration | None = None) 
     return Need(path, header, f"{name_of(path)}:{use.line} {use.phrase}", use.written, forward, use.how is How.REFERS)
 
 
-def without_spare_declarations(plan: Plan) -> Plan:
-    """Returns the plan without the forward declarations of types whose definitions the file still reads.
+def without_spare_declarations(plan: Plan, known: Collection[Need] = ()) -> Plan:
+    """Returns the plan without the forward declarations of types that the file still gets in another way.
 
-    That takes a look at every file that is read, so it is left until a cut is really made.
+    A header relies only on another's definition. What the compiler asked for, in `known`, stays: the other way may come
+    too late. This reads every file below, so it is left until a cut is chosen.
     """
     codebase, edges = plan.loss.codebase, plan.edges()
 
     @cache
-    def defined(path: str) -> set[Hashable]:
+    def declared(path: str) -> set[Hashable]:
         read = walk([path], lambda file: edges[file] if file in edges else codebase.sure_targets(file))
-        declarations = (one for file in read if file != path for one in codebase.outline(file).declarations)
-        return {_key(one) for one in declarations if one.kind in (Kind.CLASS, Kind.ENUM)}
+        kinds = (Kind.CLASS, Kind.ENUM, Kind.FORWARD) if is_source(path) else (Kind.CLASS, Kind.ENUM)
+        return {
+            _key(one)
+            for file in read
+            for one in codebase.outline(file).declarations
+            if one.kind in ((Kind.FORWARD,) if file == path else kinds)
+        }
 
-    needs = [need for need in plan.needs if not need.forward or _key(need.forward) not in defined(need.path)]
+    def is_spare(need: Need) -> bool:
+        return need.forward is not None and need not in known and _key(need.forward) in declared(need.path)
+
+    needs = [need for need in plan.needs if not is_spare(need)]
     return Plan(plan.cut, plan.loss, needs, plan.obstacle)

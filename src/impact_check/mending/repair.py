@@ -11,7 +11,7 @@ from impact_check.mending.needs import Need, Plan
 from impact_check.model.paths import is_external, name_of
 from impact_check.model.walk import walk
 from impact_check.names import libraries
-from impact_check.names.outline import How, Kind, Outline, Use
+from impact_check.names.outline import Declaration, How, Kind, Outline, Use
 
 # After the first error, only these are more likely to be causes than consequences.
 _ABOUT_A_MISSING_NAME = re.compile(
@@ -22,6 +22,11 @@ _ABOUT_A_MISSING_NAME = re.compile(
     """,
     re.VERBOSE,
 )
+# In C, a prototype that is the first to name a struct declares another one, which nothing else can see.
+_UNDECLARED_TAG = re.compile(r"'(?P<type>(?:struct|union) (?P<name>\w+))' (?:declared inside|will not be visible)")
+# For C, gcc names the variable whose type is incomplete, and not the type.
+_NOT_MISSING = re.compile(r"(?:field|variable|storage size of) '\w+'|; did you mean.*")
+_TAG = re.compile(r"\b(?:struct|union|enum)\s+(\w+)")
 _QUOTED = re.compile(r"""['"]([^'"]*)['"]""")
 _NAME = re.compile(r"(std::(?:__\w+::)?)?\b([A-Za-z_]\w*)")
 
@@ -36,18 +41,31 @@ class Repair:
         self._losses += [(plan, Loss(plan.loss.codebase, plan.cut, "all")) for plan in reversed(plans)]
 
     def needs(self, problems: list[Problem]) -> list[tuple[Plan, Need]]:
-        """Returns an include for each name that the problems show to be missing, with the cut that took it away."""
+        """Returns a need for each name that the problems show to be missing, with the cut that took it away."""
         found: dict[tuple[str, str], tuple[Plan, Need]] = {}
         for problem in problems:
             if _ABOUT_A_MISSING_NAME.search(problem.message):
-                said = problem.message.partition("; did you mean")[0]
-                for plan, need in self._first_need(problem, " ".join(_QUOTED.findall(said))):
+                for plan, need in self._first_need(problem, self._missing(problem)):
                     found.setdefault((need.path, need.header), (plan, need))
-        if found:
-            return list(found.values())
+        if needs := [*found.values(), *self._declarations(problems)]:
+            return needs
         first = problems[0]
         words = macros_behind(first, self._codebase.contents(first.path))
         return self._first_need(first, " ".join([words, *_QUOTED.findall(first.message)]))
+
+    def _missing(self, problem: Problem) -> str:
+        """Returns the text that holds the missing name: what the message quotes, or else the types in its line."""
+        if named := _QUOTED.findall(_NOT_MISSING.sub("", problem.message)):
+            return " ".join(named)
+        return " ".join(_TAG.findall(macros_behind(problem, self._codebase.contents(problem.path))))
+
+    def _declarations(self, problems: list[Problem]) -> Iterator[tuple[Plan, Need]]:
+        """Yields the structs that a file took for granted while it was always read after their declaration."""
+        for problem in problems:
+            tag = _UNDECLARED_TAG.search(problem.message)
+            if tag and self._losses and self._codebase.is_editable(problem.path):
+                plan, forward = self._losses[0][0], Declaration(tag["name"], Kind.FORWARD, (), f"{tag['type']};")
+                yield plan, Need(problem.path, plan.cut.target, _reason(problem), tag["name"], forward)
 
     def _first_need(self, problem: Problem, text: str) -> list[tuple[Plan, Need]]:
         """Returns at most one: for the first name in the text that the problem's file does not get."""

@@ -9,9 +9,9 @@ from impact_check.names.outline import Include, Kind
 
 _CONFIGURATION = re.compile(
     r"""
-    (?: (?:.*[_.-])? (?:config|conf|autoconf|kconfig|setup|pch|stdafx|precompiled|prefix_header)
-      | (?:config|setup) - .*
-    ) \.h\w*
+    (?: .* [_.-] )?
+    (?: config | conf | autoconf | kconfig | setup | pch | stdafx | precompiled | prefix_header )
+    (?: [_.-] .* )? \.h\w*  # such as app_config.h, config-win32.h or curl_setup_once.h
     """,
     re.VERBOSE | re.IGNORECASE,
 )

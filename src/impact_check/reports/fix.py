@@ -1,13 +1,16 @@
 """What `fix` did, for a terminal or a program."""
 
 import json
-import re
+import shlex
 from collections.abc import Iterator, Sequence
 
 from msgspec import structs
 
 from impact_check.model import words
 from impact_check.model.fix import Fix, Made
+from impact_check.model.paths import is_external
+from impact_check.policy.draft import scalar
+from impact_check.policy.globs import escaped
 from impact_check.reports.json import SCHEMA
 from impact_check.reports.text import Page
 
@@ -38,6 +41,7 @@ def as_json(fix: Fix) -> str:
         "unproven": [structs.asdict(one) for one in fix.unproven],
         "unbuilt": fix.unbuilt,
         "policy": "".join(f"{line}\n" for line in _rules(fix.made)),
+        "budget_command": _budget_command(fix.made),
         "warnings": fix.warnings,
     }
     return json.dumps(data, indent=2) + "\n"
@@ -84,6 +88,16 @@ def _holding(fix: Fix, page: Page) -> Iterator[str]:
     if rules := list(_rules(fix.made)):
         yield page.line("To keep it so, add this to the policy:")
         yield from (f"  {words.printable(line)}" for line in rules)
+    if command := _budget_command(fix.made):
+        when = "" if fix.applied else "apply the patch, then "
+        yield page.line(f"To hold {'the other cuts' if rules else 'the gain'}, {when}add the budgets that this prints:")
+        yield f"  {words.printable(command)}"
+
+
+def _budget_command(cuts: list[Made]) -> str:
+    """Returns the command that gives a budget to each file whose cut gets no `forbid` rule, or an empty string."""
+    paths = dict.fromkeys(made.include.path for made in cuts if not made.is_held_by_forbid)
+    return shlex.join(["impact-check", "budget", *paths]) if paths else ""
 
 
 def _rules(cuts: list[Made]) -> Iterator[str]:
@@ -101,10 +115,8 @@ def _rules(cuts: list[Made]) -> Iterator[str]:
 
 
 def _glob(path: str) -> str:
-    """Returns YAML for a glob that matches the path."""
-    if re.fullmatch(r"<?[\w/][\w./+-]*>?", path, re.ASCII):
-        return path
-    return json.dumps(re.sub(r"[\[*?\\!#]", r"\\\g<0>", path), ensure_ascii=False)
+    """Returns YAML for a glob that matches only this path. With no slash, it would match in every folder."""
+    return scalar(escaped(path if "/" in path or is_external(path) else f"/{path}"))
 
 
 def _saving(cuts: list[Made]) -> str:

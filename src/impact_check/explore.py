@@ -79,7 +79,7 @@ def find_file(found: Measurement, request: Request, name: str) -> str:
     endings = sorted(path for path in graph.files.listing.ending_in(spelling) if f"/{path}".endswith(f"/{spelling}"))
     if is_external(name) or not endings:
         external = f"<{spelling}>"
-        if graph.dependents([external]).includers(external):
+        if graph.dependents([external]).includers(external) or (is_external(name) and not endings):
             return external
     if len(endings) == 1:
         return endings[0]

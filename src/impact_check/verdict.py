@@ -16,6 +16,8 @@ from impact_check.policy.proposals import tightening
 from impact_check.policy.schema import Policy
 from impact_check.request import Request
 
+_NO_REASON = "The waiver in commit {} gives no reason, so it does not count. Write one after the colon."
+
 
 def check(request: Request) -> Report:
     """Returns the report on the change that the request names."""
@@ -28,11 +30,14 @@ def conclude(measurement: Measurement, request: Request) -> Report:
     findings = judge(policy, impact, today)
     trailers: dict[str, list[str]] = {}
     offers: list[tuple[WaiverKind, str]] = []
+    warnings = [*measurement.warnings, *without_rules(policy)]
     if findings and not request.selection.files:
-        trailers = waivers_in(measurement.repository, measurement.range)
+        given = waivers_in(measurement.repository, measurement.range)
+        trailers = {commit: list(filter(None, reasons)) for commit, reasons in given.items() if any(reasons)}
+        warnings += [_NO_REASON.format(commit[:7]) for commit in given if commit not in trailers]
         offers = [("trailer", reason) for reason in dict.fromkeys(chain.from_iterable(trailers.values()))]
         offers += request.waivers
-    warnings = [*measurement.warnings, *without_rules(policy), *idle_rules(policy, impact, today, offers)]
+    warnings += idle_rules(policy, impact, today, offers)
 
     standing: list[Finding] = []
     if trailers and "trailer" in policy.rules.waive_by:

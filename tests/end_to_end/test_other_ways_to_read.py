@@ -247,3 +247,13 @@ def test_a_file_ending_in_ll_is_a_lexer_unless_it_is_a_test(repo, path, units):
     repo.commit({path: "1\n", "a.cpp": '#include "table.h"\n'})
     repo.commit({path: "2\n"})
     assert repo.report("HEAD~1")["rebuild"]["units"] == units
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize(
+    ("path", "is_named"), [("src/browse.py", True), ("src/other.py", False), ("README.ninja", False)]
+)
+def test_a_file_that_a_missing_header_is_named_after_is_a_blind_spot(repo, path, is_named):
+    repo.commit({path: "1\n", "a.cpp": '#include "build/browse_py.h"\n'})
+    repo.commit({path: "2\n"})
+    assert (path in [spot["path"] for spot in repo.report("HEAD~1")["blind_spots"]]) == is_named

@@ -1,6 +1,7 @@
 """Growth is the compiler's time, and limits judge only what the author can move."""
 
 import json
+import re
 
 import pytest
 from support import POLICY, Link, posix_only
@@ -165,3 +166,36 @@ def test_forbid_holds_whatever_the_spelling_or_the_route(project, ban, files, te
 def test_a_ban_on_every_external_header_is_none_on_the_projects_own(project):
     report = after(project, {POLICY: "forbid: [{from: [include/**], to: [<**>]}]"}, {CORE: "#include <lib/heavy.h>\n"})
     assert report["findings"] == []
+
+
+def test_a_cost_that_hangs_on_an_unknown_condition_says_so(project):
+    project.commit({"lib/optional.h": "int f();\n#if WITH_REGEX\n#include <regex>\n#endif\n"})
+    project.commit({CORE: '#include "optional.h"\n'})
+    assert "mostly <regex> (under an #if at lib/optional.h:3)" in project.run("HEAD~1").out
+
+
+def test_a_finding_says_when_it_leaves_out_what_sources_add_to_themselves(project):
+    report = after(
+        project,
+        {CORE: "#include <regex>\n", "src/u0.cpp": '#include "app/core.h"\n#include <future>\n#include <random>\n'},
+    )
+    assert "without what sources add to themselves" in report["findings"][0]["message"]
+
+
+def test_a_broken_limit_never_looks_equal_to_the_value(project):
+    percent = after(project, {CORE: "#include <regex>\n"})["growth"]["percent"]
+    project.write({POLICY: f"growth: {{fail: {percent - 0.001:.3f}%}}"})
+    message = project.report("HEAD~1..HEAD")["findings"][0]["message"]
+    shown, limit = map(float, re.findall(r"([\d.]+)%", message)[:2])
+    assert shown > limit
+
+
+def test_every_line_that_leads_nowhere_is_counted(project):
+    project.git("mv", CORE, "include/app/other.h")
+    project.write({f"src/u{n}.cpp": "\n" * (n % 5) + '#include "app/core.h"\n' for n in range(10)})
+    assert "(8 more like it" in project.run().out
+
+
+@pytest.mark.parametrize("command", ["why", "budget"])
+def test_a_library_header_that_nothing_reads_can_be_asked_about(project, command):
+    assert project.run(command, "<regex>").code == 0

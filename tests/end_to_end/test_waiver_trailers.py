@@ -91,3 +91,17 @@ def test_a_waiver_never_fails_a_rule_that_the_whole_range_keeps(project):
     project.commit({"core.h": ""}, WAIVER)
     project.commit({"core.h": HUGE + "int more;\n"})
     assert project.report("HEAD~2")["verdict"] == "warn"
+
+
+@pytest.mark.parametrize("key", ["Impact Waiver", "impact_waiver"])
+def test_the_key_may_be_typed_in_other_ways(project, key):
+    project.commit({"core.h": HEAVY}, f"Log\n\n{key}: Every unit logs")
+    assert project.report("start")["verdict"] == "pass"
+
+
+@pytest.mark.parametrize("reason", ["", "<reason>"])
+def test_a_trailer_with_no_reason_is_named(project, reason):
+    project.commit({"core.h": HEAVY}, f"Log\n\nImpact-Waiver: {reason}")
+    report = project.report("start")
+    assert report["verdict"] == "fail"
+    assert "gives no reason" in report["warnings"][0]

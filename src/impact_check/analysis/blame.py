@@ -80,6 +80,8 @@ def blame(gains: Gains, among: BitMap, changed: Container[str], *, chains: bool 
             overlap(target, other, readers & theirs) for *_, other, theirs in others
         )
         heaviest = mostly(target, readers, cost) if rank < _DETAILED and cost else None
+        hops = graph.chain(target, heaviest, Reading.PRICED, readers.min()) if heaviest else ()
+        condition = next((hop.place for hop in hops if hop.conditional), None)
         units = len(graph.numbering.units_of(readers))
-        blames.append(Blame(hop, cost / MICROSECONDS, size, units, shared, chain, heaviest))
+        blames.append(Blame(hop, cost / MICROSECONDS, size, units, shared, chain, heaviest, condition))
     return blames

@@ -11,7 +11,7 @@ from impact_check.model.sources import Layout
 
 _SETS_FLAGS = re.compile(
     r"""
-    (?: .*/ )? (?:
+    (?: .*/ )? (?!README) (?:
       # Build scripts, and their toolchain files
         CMakeLists\.txt | CMake(User)?Presets\.json | (GNUm|M|m)akefile(\..*)? | Kbuild(\..*)? | meson\.build
       | meson_options\.txt | meson\.options | (BUILD|WORKSPACE|MODULE)(\.bazel)? | [^/]*\.bazelrc | BUCK | TARGETS
@@ -50,6 +50,13 @@ def find_blind_spots(head: Graph, rebuilt: Rebuilt, layout: Layout) -> list[Blin
     return spots
 
 
+def _names_when_embedded(path: str) -> list[str]:
+    """The usual names for a header that holds a file's contents, as `logo_png.h` does for `logo.png`."""
+    name = name_of(path).lower()
+    stems = (name, name.replace(".", "_")) if "." in name.strip(".") else ()
+    return [stem + suffix for stem in stems for suffix in (".h", ".hpp", ".inc", ".inl", ".c")]
+
+
 def _of_change(change: Change, head: Graph, rebuilt: Rebuilt, layout: Layout) -> Iterator[BlindSpot]:
     path = change.path
     if layout.is_excluded(path) or layout.rebuilds_all(path) or rebuilt.by_change[change]:
@@ -63,6 +70,8 @@ def _of_change(change: Change, head: Graph, rebuilt: Rebuilt, layout: Layout) ->
         yield BlindSpot(path, f"No unit is seen to read what is made from this file. {advice}", "template")
     elif name_of(path).endswith(_GENERATOR_INPUTS):
         yield BlindSpot(path, "If the build makes code from this file, say so in sources.generated.", "input")
+    elif product := next(filter(head.is_sought, _names_when_embedded(path)), None):
+        yield BlindSpot(path, f"If the build makes {product} from this file, say so in sources.generated.", "input")
     elif change.status == "deleted":
         return
     elif is_header(path):

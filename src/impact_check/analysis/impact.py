@@ -147,6 +147,7 @@ class ChangeImpact:
         return structs.replace(
             growth,
             seconds=seconds,
+            local_seconds=whole.seconds - seconds,
             percent=growth.percent * seconds / growth.seconds if growth.seconds else 0.0,
             bytes=min(growth.bytes, whole.bytes),
             units=min(growth.units, whole.units),

@@ -69,6 +69,7 @@ def enter(ledger: Ledger, commit: Commit, sides: Sides, rebuilt: Rebuilt) -> tup
         parts=movement.parts(sums[ledger.accounts.shown] - ledger.microseconds[ledger.accounts.shown]),
         growth_seconds=growth.seconds,
         growth_percent=growth.percent,
+        platform=growth.platform,
         spread_percent=impact.spreading(detail=Detail.PERCENT).percent,
         rebuild_percent=100 * len(rebuilt.units) / max(len(impact.units), 1),
         include=next((line.include for line in growth.includes), None),

@@ -9,13 +9,17 @@ from impact_check.model.change import Selection
 from impact_check.model.report import WAIVER_TRAILER
 
 # Any line counts, since squashing several commits leaves their trailers in mid-message; git also indents them.
+_KEY = WAIVER_TRAILER.replace("-", "[-_ ]")
 _TRAILER = re.compile(
-    rf"^((?: {{4}})?){WAIVER_TRAILER}[ \t]*:[ \t]*(?!<reason>)(\S.*(?:\n\1[ \t]+\S.*)*)", re.MULTILINE | re.IGNORECASE
+    rf"^((?: {{4}})?){_KEY}[ \t]*:[ \t]*((?!<reason>)\S.*(?:\n\1[ \t]+\S.*)*)?", re.MULTILINE | re.IGNORECASE
 )
 
 
 def waivers_in(repository: Repository, ends: Range) -> dict[str, list[str]]:
-    """Returns the reasons that each commit of the range gives, newest first. Commits with none are left out."""
+    """Returns the reasons that each commit of the range gives, newest first. Commits with none are left out.
+
+    A trailer that lacks a reason gives an empty one.
+    """
     if ends.base != repository.empty_tree and not repository.find(ends.base):
         return {}  # A tree has no history to leave out.
     commits = [_last_commit(ends), f"^{ends.base}"]

@@ -208,6 +208,10 @@ class IncludeGraph:
         names = (*self.files.listing.names([path]), "")
         return any(include_at(line).directive is Directive.PROBE for line, _ in self.index.naming(names))
 
+    def is_sought(self, name: str) -> bool:
+        bearers = self.files.listing.by_name.get(name, ())
+        return bool(self.index.naming([name])) and not any(map(self.files.is_tracked, bearers))
+
     def unevaluated(self) -> list[BlindSpot]:
         message = "#include {} has no known value, so what it reads is not counted."
         return [BlindSpot(path, message.format(macro), "macro") for path, macro in self.parts.macros.unevaluated]

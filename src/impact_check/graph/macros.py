@@ -65,7 +65,7 @@ def with_no_build(
 ) -> MacroValues:
     """The values of computed includes, in every branch. Unless the tree `is_rewired`, the scope is that of `like`."""
     index = tree.index.extended(tree.listing.namesakes(_names_in(extras)), tree.records, tree.listing.namesakes)
-    holders = {path for line, paths in index.naming([""]) for path in paths if include_at(line).operand != "__FILE__"}
+    holders = {path for line, paths in index.naming([""]) for path in paths if not include_at(line).names_itself}
     if not holders:
         return MacroValues()
     if like and like.scope and not is_rewired:

@@ -234,5 +234,5 @@ def _computed_lines(tree: Tree, nodes: Iterable[str]) -> list[tuple[str, Include
         (path, facts.include_at(line))
         for path in sorted(filter(lambda path: facts.has_computed(records[path]), records))
         for line in dict.fromkeys(facts.lines_in(records[path]))
-        if not facts.name_in(line) and facts.include_at(line).operand != "__FILE__"
+        if not facts.name_in(line) and not facts.include_at(line).names_itself
     ]

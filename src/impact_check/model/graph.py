@@ -194,6 +194,9 @@ class Graph(Protocol):
     def is_probed(self, path: str) -> bool:
         """Whether some `__has_include` may name the file."""
 
+    def is_sought(self, name: str) -> bool:
+        """Whether some include asks for a file of this lower-case base name, although no tracked file bears it."""
+
     def unevaluated(self) -> list[BlindSpot]:
         """Includes through a macro that has no known value."""
 

@@ -63,6 +63,7 @@ class Step(Struct, frozen=True, kw_only=True):
     parts: Parts
     growth_seconds: float
     growth_percent: float
+    platform: str | None = None  # of the growth, if platforms differ
     spread_percent: float  # `parts.headers`, as a limit sees it
     rebuild_percent: float
     include: Hop | None = None  # the dearest that it added

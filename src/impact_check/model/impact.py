@@ -32,6 +32,7 @@ class Blame(Struct, frozen=True):
     shared: bool  # another line brings in some of the same files
     chain: Chain
     mostly: str | None = None  # a file further down that is most of the cost
+    mostly_if: str | None = None  # the place of an include under an #if, on the shortest way to that file
 
     def price(self, *, in_bytes: bool = False) -> str:
         """A sentence on what the line costs, such as `#include <regex> adds 95 s in 410 units`."""
@@ -42,6 +43,7 @@ class Blame(Struct, frozen=True):
             line += f" switches on {self.include.target}, which"
         shared = " (overlaps another line)" if self.shared else ""
         mostly = f", mostly {self.mostly}" if self.mostly else ""
+        mostly += f" (under an #if at {self.mostly_if})" if self.mostly_if else ""
         return f"{line} {cost} {words.count(self.units, 'unit')}{mostly}{shared}"
 
 

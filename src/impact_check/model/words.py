@@ -22,6 +22,12 @@ def percent(value: float) -> str:
     return f"{round(value, digits):g}%"
 
 
+def percent_above(value: float, limit: float) -> str:
+    """A percentage, with as many digits as it takes to show that it is above the limit."""
+    texts = (percent(value), *(f"{value:.{digits}f}%" for digits in range(1, 7)))
+    return next((text for text in texts if float(text.strip("<%")) > limit), texts[0])
+
+
 def size(number: float, sign: str = "+") -> str:
     for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
         if abs(number) >= scale:

@@ -68,6 +68,10 @@ def _broken(gate: Gate[Any], values: dict[Measure, float]) -> tuple[Level, list[
     return None
 
 
+def _share(percent: float, broken: Limit) -> str:
+    return words.percent_above(percent, broken.value if broken.measure == "percent" else 0)
+
+
 def _rebuild(
     policy: Policy,
     place: str,
@@ -86,7 +90,7 @@ def _rebuild(
     widest = max(changes, key=lambda change: impact.rebuilt([change]).intersection_cardinality(units))
     spread = impact.spread(widest, units)
     time = f", {words.about(seconds)} of CPU" if seconds is not None else ""
-    measured = f"{len(units):,} of {words.count(len(pool), 'unit')} ({words.percent(share)}){time}"
+    measured = f"{len(units):,} of {words.count(len(pool), 'unit')} ({_share(share, limits[0])}){time}"
     return [
         Finding(
             rule="rebuild",
@@ -129,7 +133,9 @@ def _growth(policy: Policy, place: str, gate: Gate[Any], scope: str, growth: Gro
     elif in_bytes:
         measured = f"{words.size(growth.bytes)} in every build"
     else:
-        measured = f"+{words.percent(growth.percent)} ({words.about(growth.seconds)} more parsing in every build)"
+        measured = f"+{_share(growth.percent, limit)} ({words.about(growth.seconds)} more parsing in every build)"
+        if growth.local_seconds > growth.seconds * _MINOR:
+            measured += " without what sources add to themselves"
     platform = f" on {growth.platform}" if growth.platform else ""
     common: dict[str, Any] = {"rule": "growth", "level": level, "policy_line": policy.line(f"{place}.{level}")}
     common["summary"] = f"growth{scope}{platform}: {measured}, limit {limit.text}"

@@ -36,8 +36,16 @@ def headline(history: History) -> str:
 
 
 def meaning(history: History) -> str:
-    on = f", on {history.platform}, the dearest platform" if history.platform else ""
-    return f"Cost is the estimated CPU time to parse every unit once{on}."
+    cost = "Cost is the estimated CPU time to parse every unit once"
+    if not history.platform:
+        return f"{cost}."
+    growth = "A commit's growth is that of its own check, so it is for the platform that grew by the largest share."
+    return f"{cost}, on {history.platform}, the dearest platform. {growth}"
+
+
+def elsewhere(step: Step, history: History) -> str:
+    """Returns words for a step's platform, if that is not the platform of the totals."""
+    return f" (on {step.platform})" if step.platform not in (None, history.platform) else ""
 
 
 def share(part: float, whole: float = 100) -> str:
@@ -114,6 +122,7 @@ def _commit(step: Step) -> dict[str, object]:
         "subject": step.commit.subject,
         "growth_seconds": round(step.growth_seconds, _DIGITS),
         "growth_percent": round(step.growth_percent, _DIGITS),
+        "platform": step.platform,
         "parts": _parts(step.parts),
         "include": step.include and structs.asdict(step.include),
         "cause": cause,
@@ -142,14 +151,17 @@ def _lines(history: History, page: Page, top: int) -> Iterator[str]:
             yield ""
             yield f"     growth    share  {title} commits"
         for step in steps[:top]:
-            yield from _step(step, page)
+            yield from _step(step, history, page)
     yield ""
     yield page.line(meaning(history), hang=0)
 
 
-def _step(step: Step, page: Page) -> Iterator[str]:
+def _step(step: Step, history: History, page: Page) -> Iterator[str]:
     figures = f"{words.signed_duration(step.growth_seconds):>11}{share(step.growth_percent):>9}  "
     commit, margin = step.commit, len(figures)
-    yield figures + page.line(f"{commit.id[:10]} {commit.date} {commit.subject}", margin)[margin:]
+    yield (
+        figures
+        + page.line(f"{commit.id[:10]} {commit.date} {commit.subject}{elsewhere(step, history)}", margin)[margin:]
+    )
     if step.cause:
         yield page.paint(page.line("  ".join(explain(step.cause)), margin + 2), "dim")

@@ -138,7 +138,8 @@ def blind_spots(spots: list[BlindSpot]) -> Iterator[str]:
     for paths_by_message in kinds.values():
         lines = [f"blind spot: {_some(paths, _ALIKE)}: {message}" for message, paths in paths_by_message.items()]
         if len(lines) > _ALIKE:
-            lines = [f"{lines[0]} ({len(lines) - 1:,} more like it are in the JSON report.)"]
+            others = sum(map(len, list(paths_by_message.values())[1:]))
+            lines = [f"{lines[0]} ({others:,} more like it are in the JSON report.)"]
         yield from lines
 
 

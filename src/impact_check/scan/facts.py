@@ -56,6 +56,10 @@ class Include(Struct, frozen=True, eq=False, gc=False):
         return not self.name
 
     @property
+    def names_itself(self) -> bool:
+        return self.operand.partition(" ")[0] == "__FILE__"
+
+    @property
     def text(self) -> str:
         return _WRITTEN[self.directive].format(self.operand)
 

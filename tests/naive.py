@@ -73,25 +73,31 @@ def reads(snapshot, command):
 
 
 def pairs(base, head, commands, old_names):
-    """For each command of the head: its unit, what it read at the base (None for a new unit), and what it reads now."""
+    """For each command of the head: itself, what it read at the base (None for a new unit), and what it reads now."""
     for command in commands:
         if command.unit in head:
             old = command._replace(unit=old_names.get(command.unit, command.unit))
-            yield command.unit, reads(base, old) if old.unit in base else None, reads(head, command)
+            yield command, reads(base, old) if old.unit in base else None, reads(head, command)
 
 
 def rebuilt(base, head, commands, old_names):
     changed = {path for path in base.keys() | head.keys() if base.get(path) != head.get(path)}
-    return sorted({unit for unit, old, new in pairs(base, head, commands, old_names) if changed & {*new, *(old or ())}})
+    found = pairs(base, head, commands, old_names)
+    return sorted({command.unit for command, old, new in found if changed & {*new, *(old or ())}})
 
 
-def growth(base, head, commands, old_names, measure):
-    """The head's sum of `measure(path, statements)` over all that is read, less the base's."""
-    return sum(
-        sum(measure(path, head[path]) for path in new) - sum(measure(path, base[path]) for path in old)
-        for _, old, new in pairs(base, head, commands, old_names)
-        if old is not None
-    )
+def growth(base, head, commands, old_names, measure, real=None):
+    """The head's sum of `measure(path, statements)` over all that is read, less the base's.
+
+    If the head holds files back, a file that the `real` head does not read costs what it did before.
+    """
+    total = 0
+    for command, old, new in pairs(base, head, commands, old_names):
+        if old is not None:
+            unreal = new - reads(real, command) if real else set()
+            total += sum(measure(path, head[path]) for path in new - unreal)
+            total -= sum(measure(path, base[path]) for path in old - unreal)
+    return total
 
 
 def holding(base, head, paths):

@@ -137,7 +137,7 @@ def judged_bytes(example, report, held):
     """What a limit sees once some files are held: the growth that spreads, and never more than the whole."""
     base, head, old_names = example.base, naive.holding(example.base, example.head, held), old_names_in(report)
     variants = (head, naive.holding(base, head, UNITS))
-    return min(naive.growth(base, variant, example.commands, old_names, size) for variant in variants)
+    return min(naive.growth(base, variant, example.commands, old_names, size, example.head) for variant in variants)
 
 
 def only_edits(example):

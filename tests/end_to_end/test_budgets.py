@@ -246,3 +246,11 @@ def test_the_command_holds_one_file_whatever_its_name(repo):
 def test_the_command_names_a_file_that_is_not_there(repo):
     repo.commit(PROJECT)
     assert "Did you mean" in repo.run("budget", "include/appi.h").err
+
+
+def test_a_unit_that_changes_its_language_can_break_a_budget(repo):
+    core, unit = "#ifdef __cplusplus\n#include <regex>\n#endif\n", '#include "core.h"\n'
+    policy = "budgets: [{paths: [<regex>], reach: 1}]"
+    repo.commit({"core.h": core, "a.cpp": unit, "z.c": unit + "int z;\n", POLICY: policy})
+    repo.git("mv", "z.c", "z.cpp")
+    assert repo.report()["verdict"] == "fail"

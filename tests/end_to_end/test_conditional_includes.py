@@ -41,6 +41,16 @@ def database(repo, *commands):
         ('#include "not_yet_generated.h"\n' + under("ifdef FAST"), "", True),
         ("#include <kit.h>\n" + under("ifdef KIT"), "-isystem ../installed", True),
         ("#include <kit.h>\n" + under("ifdef FAST"), "-isystem ../installed", False),
+        (under("ifndef __linux__"), "--target=x86_64-linux-gnu -U__linux__", True),
+        (under("ifndef __linux__"), "--target=x86_64-linux-gnu -undef", True),
+        ("#include <stdio.h>\n" + under("if _POSIX_C_SOURCE > 2"), "-D_POSIX_C_SOURCE=2 -D_GNU_SOURCE", True),
+        ('#define FAST\n#pragma pop_macro("FAST")\n' + under("ifndef FAST"), "", True),
+        (under("ifdef FAST && SLOW"), "-DFAST", True),
+        ('#include "guarded.h"\n' + under("ifndef FAST"), "", False),
+        ('#include "guarded.h"\n' + under("ifndef FAST"), "-DCONFIG_H", True),
+        (under("ifndef FAST"), "-DCONFIG_H -include guarded.h", True),
+        ('#include "rival.h"\n#include "guarded.h"\n' + under("ifndef FAST"), "", True),
+        ('#include <limits.h>\n#include "default.h"\n' + under("if PATH_MAX > 1"), "", True),
         (under("ifdef __OPTIMIZE__"), "", True),
         (under("ifdef __OS400__"), "", False),
         (under("ifdef _WIN32"), "--target=x86_64-linux-gnu", False),
@@ -55,6 +65,9 @@ def test_a_branch_counts_unless_it_is_surely_false(repo, unit, flags, is_read):
             "a.c": unit,
             "heavy.h": "",
             "on.h": "#define FAST 1\n",
+            "guarded.h": "#ifndef CONFIG_H\n#define CONFIG_H\n#define FAST\n#endif\n",
+            "rival.h": "#ifndef CONFIG_H\n#define CONFIG_H\n#endif\n",
+            "default.h": "#ifndef PATH_MAX\n#define PATH_MAX 1\n#endif\n",
             "early.h": under("ifndef FAST"),
             "cycle.h": '#pragma once\n#include "inner.h"\n#define FAST\n',
             "inner.h": '#include "cycle.h"\n' + under("ifndef FAST"),
@@ -147,3 +160,45 @@ def test_remembered_conditions_follow_edits_to_every_input(repo):
     ]:
         repo.commit(written)
         assert repo.affected("--files", "heavy.h", option) == units
+
+
+@pytest.fixture
+def switched_off(repo):
+    """The configuration header keeps the heavy one out of the core header."""
+    core = '#include "config.h"\n' + under("ifndef LIGHT")
+    repo.commit({"a.c": '#include "core.h"\n', "core.h": core, "config.h": "#define LIGHT\n", "heavy.h": HEAVY})
+    return repo
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"config.h": '#include "empty.h"\n#define LIGHT\n', "empty.h": ""},
+        {"config.h": '#include "inner.h"\n', "inner.h": "#define LIGHT\n"},
+    ],
+)
+def test_a_condition_that_only_becomes_unknown_is_no_growth(switched_off, change):
+    switched_off.commit(change)
+    assert switched_off.report("HEAD~1", database(switched_off, "cc -c a.c"))["growth"]["seconds"] == 0
+
+
+def test_a_missing_header_does_not_switch_every_branch_on(repo):
+    repo.commit({"a.c": '#include "core.h"\n', "core.h": under("ifdef FAST"), "heavy.h": HEAVY})
+    repo.commit({"core.h": '#include "not_yet_generated.h"\n' + under("ifdef FAST")})
+    assert repo.report("HEAD~1", database(repo, "cc -c a.c"))["growth"]["seconds"] == 0
+
+
+@pytest.mark.usefixtures("either_way")
+@pytest.mark.parametrize("start", ["", "#include <stddef.h>\n"])
+def test_dropping_a_definition_that_kept_an_include_out_is_growth(switched_off, start):
+    switched_off.commit({"config.h": start + "#define LIGHT\n"})
+    switched_off.commit({"config.h": start})
+    assert [line["target"] for line in switched_off.report("HEAD~1")["growth"]["includes"]] == ["heavy.h"]
+
+
+def test_the_cache_notices_definitions_that_change_places(switched_off):
+    option, maybe = database(switched_off, "cc -c a.c"), "#ifdef RARE\n#define LIGHT\n#endif\n"
+    switched_off.commit({"config.h": "#define LIGHT\n" + maybe})
+    assert switched_off.affected("--files", "heavy.h", option) == ["a.c"]
+    switched_off.commit({"config.h": maybe + "#define LIGHT\n"})
+    assert switched_off.affected("--files", "heavy.h", option) == []

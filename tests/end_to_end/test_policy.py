@@ -253,3 +253,11 @@ def test_a_policy_with_no_rules_says_that_nothing_was_judged(repo, policy):
 @pytest.mark.parametrize("policy", ["new_cycles: warn", "overrides: [{paths: [api], rebuild: {warn: 9}}]"])
 def test_any_one_rule_is_enough(repo, policy):
     assert judged(repo, policy)["warnings"] == []
+
+
+@pytest.mark.usefixtures("either_way")
+def test_forbid_sees_a_module_move_into_a_banned_folder(repo):
+    policy = "forbid: [{from: [app/**], to: [private/**]}]"
+    repo.commit({"box.cppm": "export module box;\n", "app/a.cpp": "import box;\n", POLICY: policy})
+    repo.commit({"box.cppm": None, "private/box.cppm": "export module box;\n"})
+    assert repo.report("HEAD~1")["verdict"] == "fail"

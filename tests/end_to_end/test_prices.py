@@ -175,10 +175,8 @@ def test_a_cost_that_hangs_on_an_unknown_condition_says_so(project):
 
 
 def test_a_finding_says_when_it_leaves_out_what_sources_add_to_themselves(project):
-    report = after(
-        project,
-        {CORE: "#include <regex>\n", "src/u0.cpp": '#include "app/core.h"\n#include <future>\n#include <random>\n'},
-    )
+    source = '#include "app/core.h"\n#include <future>\n#include <random>\n'
+    report = after(project, {CORE: "#include <regex>\n", "src/u0.cpp": source})
     assert "without what sources add to themselves" in report["findings"][0]["message"]
 
 

@@ -81,7 +81,7 @@ def test_the_parts_of_the_json_add_up_to_its_growth(project, change):
 def test_a_header_that_costs_nothing_is_named(project):
     project.commit({"empty.h": ""})
     project.write({"side.h": '#include "empty.h"\n'})
-    assert "growth 3 units gain empty.h" in project.run().out
+    assert "growth none, though 3 units gain empty.h" in project.run().out
 
 
 def test_a_growth_that_no_limit_counts_says_so(project):

@@ -23,16 +23,24 @@ class Gains:
     """What the new side reads and the old one does not. Files bear the new side's names."""
 
     def __init__(
-        self, old: Side, new: Side, renamed: Mapping[str, str], rewired: Collection[str], reading: Reading
+        self,
+        old: Side,
+        new: Side,
+        renamed: Mapping[str, str],
+        rewired: Collection[str],
+        reading: Reading,
+        real: Side | None = None,
     ) -> None:
-        self.old, self.new, self.reading = old, new, reading
+        """If the new side is only supposed, what the `real` one does not read is no gain."""
+        self.old, self.new, self.reading, self._real = old, new, reading, real
         self._renamed, self._rewired = renamed, rewired
         self._old_names = {new_name: old_name for old_name, new_name in renamed.items()}
 
     @classmethod
-    def of(cls, sides: Sides, units: BitMap, reading: Reading) -> "Gains":
+    def of(cls, sides: Sides, units: BitMap, reading: Reading, real: Side | None = None) -> "Gains":
         before, after = sides.reach(units, reading)
-        return cls(Side(sides.base, before), Side(sides.head, after), new_names(sides.changes), sides.rewired, reading)
+        old, new = Side(sides.base, before), Side(sides.head, after)
+        return cls(old, new, new_names(sides.changes), sides.rewired, reading, real)
 
     def reversed(self) -> "Gains":
         """What is lost."""
@@ -44,13 +52,33 @@ class Gains:
     def readers_before(self, path: str) -> BitMap:
         return self.old.reach.readers[self.old_name(path)]
 
+    def really(self, path: str, readers: BitMap) -> BitMap:
+        """Those of a file's readers that read it on the real side too."""
+        if not self._real or not readers:
+            return readers
+        files = self._real.graph.files
+        return readers & text_readers(self._real.reach, files, files.holder(path))
+
     @cached_property
     def nodes(self) -> dict[str, BitMap]:
         """Each included node that has new readers, and those readers."""
         before, after = self.old.reach.readers, self.new.reach.readers
         unlike = [node for node, some in after.items() if before.get(node) is not some]
         nodes = sorted({*unlike, *(after.keys() & self._old_names.keys())})
-        return {node: readers for node in nodes if (readers := after[node] - self.readers_before(node))}
+        gained = {node: readers for node in nodes if (readers := after[node] - self.readers_before(node))}
+        is_real = all(len(self.really(node, readers)) == len(readers) for node, readers in gained.items())
+        return gained if is_real else self._through_real_files(gained)
+
+    def _through_real_files(self, gained: Mapping[str, BitMap]) -> dict[str, BitMap]:
+        """The gains that the added edges bring by way of files that the real side reads too."""
+        found: dict[str, BitMap] = {}
+        waiting = [(target, self.really(path, flow)) for path, target, flow in self.added_edges()]
+        while waiting:
+            node, flow = waiting.pop()
+            if node in gained and (more := self.really(node, flow & gained[node]) - found.get(node, BitMap())):
+                found[node] = more | found.get(node, BitMap())
+                waiting += [(target, more & some) for target, some in self.new.reach.flows(node).items()]
+        return dict(sorted(found.items()))
 
     @cached_property
     def texts(self) -> dict[str, BitMap]:
@@ -64,6 +92,9 @@ class Gains:
             - text_readers(old.reach, old.graph.files, self.old_name(path))
             for path in sorted({*self.nodes, *linked, *self._rewired})
         }
+        for path in gained if self._real else ():
+            names = (path, *new.graph.files.links().get(path, ()))
+            gained[path] &= BitMap.union(BitMap(), *(self.nodes.get(name, BitMap()) for name in names))
         return {path: readers for path, readers in gained.items() if readers}
 
     def added_edges(self) -> Iterator[tuple[str, str, BitMap]]:

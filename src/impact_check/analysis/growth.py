@@ -9,7 +9,7 @@ from pyroaring import BitMap
 
 from impact_check.analysis.blame import blame
 from impact_check.analysis.cost import MICROSECONDS, Tally, alternatives, text_readers
-from impact_check.analysis.gains import Gains
+from impact_check.analysis.gains import Gains, Side
 from impact_check.model.graph import Graph, Reading, Sides
 from impact_check.model.impact import Blame, Growth, OwnText
 from impact_check.model.paths import is_internal
@@ -49,9 +49,10 @@ class _Option(Struct, frozen=True):
 class GrowthMeter:
     """Only units that are rebuilt can grow, so only they are followed."""
 
-    def __init__(self, sides: Sides, units: BitMap) -> None:
+    def __init__(self, sides: Sides, units: BitMap, real: Side | None = None) -> None:
+        """`real` is the head as it is, if that of the sides holds some files back."""
         self.sides = sides
-        self.gains = Gains.of(sides, units, Reading.PRICED)
+        self.gains = Gains.of(sides, units, Reading.PRICED, real)
         self._losses = self.gains.reversed()
 
     def totals(self, units: BitMap | None, total_of: Callable[[str | None], float] | None) -> tuple[Growth, BitMap]:
@@ -130,7 +131,7 @@ class GrowthMeter:
         old, new, lasting = self.gains.old, self.gains.new, {}
         for change in self.sides.changes:
             was = text_readers(old.reach, old.graph.files, change.old_path or change.path)
-            if readers := was and was & text_readers(new.reach, new.graph.files, change.path):
+            if readers := self.gains.really(change.path, was & text_readers(new.reach, new.graph.files, change.path)):
                 lasting[change.path] = readers
         paths, old_paths = list(lasting), list(map(self.gains.old_name, lasting))
         weights = zip(new.graph.weights(paths), old.graph.weights(old_paths), strict=True)

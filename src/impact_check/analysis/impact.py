@@ -69,10 +69,14 @@ class ChangeImpact:
         times: Mapping[str, float] | None = None,
         held: frozenset[Change] = frozenset(),
         shares: Shares | None = None,
+        whole: "ChangeImpact | None" = None,
     ) -> None:
-        """`times` gives each unit's compile time, where a build has recorded it. The `held` changes count as undone."""
+        """`times` gives each unit's compile time, where a build has recorded it.
+
+        The `held` changes count as undone, and `whole` is then the impact in which none is held.
+        """
         self.sides, self.rebuild, self._times, self._held = sides, rebuild, times, held
-        self.shares = shares or Shares(sides)
+        self.shares, self._whole = shares or Shares(sides), whole
         self._growth: dict[tuple[Selector | None, Detail], Growth] = {}
         self._variants: dict[frozenset[Change], ChangeImpact] = {}
 
@@ -97,7 +101,8 @@ class ChangeImpact:
         if held == self._held:
             return self
         if held not in self._variants:
-            self._variants[held] = ChangeImpact(self.sides, self.rebuild, self._times, held, self.shares)
+            whole = self._whole or self
+            self._variants[held] = ChangeImpact(self.sides, self.rebuild, self._times, held, self.shares, whole)
         return self._variants[held]
 
     def brought_in_by(self, changes: Collection[Change]) -> dict[Change, Change]:
@@ -105,8 +110,12 @@ class ChangeImpact:
         causes = {change.path: change for change in changes}
         added = (one.path for one in self.changes if one.status == "added" and one.path not in causes)
         waiting = {path: found.includers(path) for path in added if path not in self.head.numbering.numbers}
-        while ready := [path for path, includers in waiting.items() if includers and includers <= causes.keys()]:
-            causes |= {path: causes[min(waiting.pop(path))] for path in ready}
+        # New files may include each other, so those that anything else includes are dropped first.
+        while shared := [path for path, includers in waiting.items() if includers - causes.keys() - waiting.keys()]:
+            waiting = {path: waiting[path] for path in waiting.keys() - set(shared)}
+        while ready := {path: min(known) for path, some in waiting.items() if (known := causes.keys() & some)}:
+            causes |= {path: causes[includer] for path, includer in ready.items()}
+            waiting = {path: waiting[path] for path in waiting.keys() - ready.keys()}
         return {change: causes[change.path] for change in self.changes if change.path in causes}
 
     def units_in(self, part: Selector) -> BitMap:
@@ -167,7 +176,8 @@ class ChangeImpact:
     @cached_property
     def meter(self) -> GrowthMeter:
         lasting = self.rebuild.scanned & all_units(self.base)
-        return GrowthMeter(self.sides.comparable(lasting, self._held), lasting)
+        real = self._whole.meter.gains.new if self._whole else None
+        return GrowthMeter(self.sides.comparable(lasting, self._held), lasting, real)
 
     def _measured(self, part: Selector | None, detail: Detail) -> Growth:
         if self.base is self.head or not self.rebuild.scanned:

@@ -48,6 +48,8 @@ _DRAFTS = {"0x": "11", "1y": "14", "1z": "17", "2a": "20", "2b": "23", "2c": "26
 
 def target_of(program: str, toolchain: Toolchain, values: Mapping[Kind, Sequence[str]], host: str) -> Target:
     """Returns the target. `host` describes the machine on which the build ran, like a triple, as far as is known."""
+    if "-undef" in values["unknown"]:  # The target's macros are not defined.
+        return Target()
     triple = triple_of(toolchain, values)
     sdk = os.path.basename(values["sysroot"][-1].rstrip("/")) if values["sysroot"] else ""
     width = values["machine"][-1] if values["machine"] else ""

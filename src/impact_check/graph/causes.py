@@ -20,7 +20,8 @@ def edited_macros(base: Tree, graph: IncludeGraph, old_names: Mapping[str, str])
     for path, old_name in old_names.items():
         if (old := before.get(old_name, "")) != (new := after.get(path, "")):
             names = facts.defined_in(old) | facts.defined_in(new)
-            edited.update(name for name in names if facts.definitions_in(old, name) != facts.definitions_in(new, name))
+            text = facts.text_of_definitions
+            edited.update(name for name in names if text(old, name) != text(new, name))
     return frozenset(edited & tested_macros(graph) if edited else ())
 
 

@@ -14,6 +14,7 @@ from impact_check.model.numbering import Numbering
 from impact_check.model.paths import ends_in, is_header, name_of
 from impact_check.model.sources import Compilation, SearchPath, Target
 from impact_check.preprocess.context import Commands
+from impact_check.preprocess.predefined import is_predefined
 from impact_check.scan.facts import include_of
 
 K = TypeVar("K", bound=Hashable)
@@ -90,7 +91,7 @@ class Built:
 
     @cached_property
     def commands(self) -> Commands:
-        grouped = self._grouped(lambda one: (one.target, _language(one)))
+        grouped = self._grouped(lambda one: (_target(one), _language(one)))
         unknown = [some for search, some in self.searches.items() if not (search and search.is_understood)]
         toolchains = [(target, language, some) for (target, language), some in grouped.items()]
         return Commands(BitMap(self.by_number), toolchains, self._flags, BitMap.union(BitMap(), *unknown))
@@ -154,6 +155,12 @@ class Built:
 def language_of(unit: str) -> str:
     """c, asm or c++, as far as the suffix tells."""
     return "c" if _is_c(unit) else "asm" if _is_assembly(unit) else "c++"
+
+
+def _target(compilation: Compilation) -> Target:
+    """The target, unless a flag undefines one of its macros."""
+    target = compilation.target
+    return Target() if any(is_predefined(name, target, "") for name in compilation.undefines) else target
 
 
 def _language(compilation: Compilation) -> str:

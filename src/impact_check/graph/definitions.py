@@ -2,20 +2,26 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from pyroaring import BitMap
 
 from impact_check.graph.tree import Tree
 from impact_check.libraries.table import family_of
 from impact_check.model.paths import is_external
-from impact_check.preprocess import macros
-from impact_check.preprocess.macros import Macro
 from impact_check.resolve.generated import is_template
 from impact_check.resolve.resolution import SURE, Resolver, library_name
 from impact_check.scan import facts, scanner
 from impact_check.scan.facts import Definition, Directive, Include
 
-Setting = tuple[Include, Macro, BitMap | None]  # an include, a definition that it brings, and for whom
+
+class Setting(NamedTuple):
+    """A definition that an include brings."""
+
+    include: Include
+    holds_for: BitMap | None
+    header: str
+    definition: Definition
 
 
 def library_readers(readers: Mapping[str, BitMap]) -> dict[str, BitMap]:
@@ -85,10 +91,10 @@ class Settings:
                 tested = facts.names_in(include.condition)
                 self.consulted |= tested
                 self._before[path, include] = [
-                    (earlier, macro, holds_for)
+                    Setting(earlier, holds_for, header, definition)
                     for earlier, header, holds_for in headers
                     for name in sorted(tested & self._defined_in(header))
-                    for macro in self._unconditional(header, name)
+                    for definition in self._unconditional(header, name)
                 ]
             if include.directive is Directive.INCLUDE and position < last:
                 sure = (one for one in self._resolver.resolve(path, include).choices if one.doubt == SURE)
@@ -100,7 +106,6 @@ class Settings:
             self._names[header] = frozenset(names.get(header, "").split())
         return self._names[header]
 
-    def _unconditional(self, header: str, name: str) -> list[Macro]:
+    def _unconditional(self, header: str, name: str) -> list[Definition]:
         definitions = facts.definitions_in(self._tree.facts(scanner.definitions, [header])[header], name)
-        parsed = (macros.parse(one.text) for one in definitions[-1:] if not one.condition)
-        return [macro for macro in parsed if macro]
+        return [one for one in definitions[-1:] if one.text and not one.condition]

@@ -18,7 +18,8 @@ from impact_check.scan.facts import Directive, Include, include_at, is_condition
 # thousand namesakes make two thousand edges and not a million.
 _JUNCTION_SIZE = 8
 _JUNCTION = "\0junction "
-TEXTUAL = (Directive.INCLUDE, Directive.INCLUDE_NEXT, Directive.EMBED)
+TEXTUAL = (Directive.INCLUDE, Directive.INCLUDE_NEXT, Directive.EMBED)  # They put their target's text into the unit.
+IMPORTS = (Directive.HEADER_UNIT, Directive.IMPORT)  # They cost no parsing, and the compiler does not list them.
 
 Gate = Callable[[str, Include], BitMap | None]  # the compilations that may read a file's line; None for all
 

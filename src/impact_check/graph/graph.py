@@ -10,7 +10,7 @@ from pyroaring import BitMap
 from impact_check.graph import readers, units
 from impact_check.graph.compilations import Compilations
 from impact_check.graph.dependents import find_dependents
-from impact_check.graph.edges import TEXTUAL, Edges, Follow, every_target, is_junction, likely_target
+from impact_check.graph.edges import IMPORTS, TEXTUAL, Edges, Follow, every_target, is_junction, likely_target
 from impact_check.graph.extras import Extras, joined
 from impact_check.graph.index import IncludeIndex
 from impact_check.graph.lines import Lines
@@ -29,7 +29,6 @@ from impact_check.preprocess.context import MacroContext, Sources
 from impact_check.resolve.resolution import MISSING, Resolver, external, tidy
 from impact_check.scan.facts import Condition, Directive, Include, assemblers_spellings, include_at
 
-_IMPORTS = (Directive.HEADER_UNIT, Directive.IMPORT)
 _MOST = 8  # Units that are over an eighth of the files read most of the rest.
 
 
@@ -113,15 +112,15 @@ class IncludeGraph:
     def edges_in(self, reading: Reading) -> Edges:
         if reading not in self._edges:
             follow = {
-                Reading.POSSIBLE: lambda: Follow((*TEXTUAL, *_IMPORTS, Directive.PROBE), every_target, True),
-                Reading.LIKELY: lambda: Follow((*TEXTUAL, *_IMPORTS), likely_target),
+                Reading.POSSIBLE: lambda: Follow((*TEXTUAL, *IMPORTS, Directive.PROBE), every_target, True),
+                Reading.LIKELY: lambda: Follow((*TEXTUAL, *IMPORTS), likely_target),
                 Reading.PRICED: lambda: Follow(
                     TEXTUAL,
                     likely_target,
                     libraries=self.parts.compilations.dialects,
                     platforms={name: self.numbering.layer(at) for at, name in enumerate(self.platforms)},
                 ),
-                Reading.WRITTEN: lambda: Follow((*TEXTUAL, *_IMPORTS), likely_target),
+                Reading.WRITTEN: lambda: Follow((*TEXTUAL, *IMPORTS), likely_target),
             }[reading]()
             is_gated = reading is Reading.PRICED or (not self.platforms and reading is not Reading.WRITTEN)
             extras, gate = self.extras, self._gate if is_gated else None
@@ -196,7 +195,7 @@ class IncludeGraph:
             originals = filter(tree.is_tracked, tree.listing.by_name.get(name, ()))
             inputs.update(original for original in originals if tree.contents(original) != tree.contents(path))
         includes = list(map(include_at, tree.lines(path)))
-        unlisted = [include for include in includes if include.directive in _IMPORTS]
+        unlisted = [include for include in includes if include.directive in IMPORTS]
         if any(include.is_quoted for include in includes):
             for_assembler = assemblers_spellings(tree.contents(path))
             unlisted += [include for include in includes if include.spelling in for_assembler]

@@ -19,6 +19,7 @@ from impact_check.model.numbering import Numbering
 from impact_check.resolve.resolution import NOWHERE, Resolver
 from impact_check.scan.facts import Directive, include_at
 
+# What a compilation of a build reads, and so takes macros from. A module is a compilation of its own.
 EVERY_FILE = Follow((*TEXTUAL, Directive.PROBE, Directive.HEADER_UNIT), every_target, unlikely_extras=True)
 
 

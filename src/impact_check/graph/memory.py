@@ -27,7 +27,7 @@ _FEW_FILES = 100  # Lexing so many is quicker than loading the names of every fi
 class Inputs(Struct, frozen=True):
     blobs: dict[str, str] = {}  # of each file that was read
     includes: dict[str, int] = {}  # a checksum of its includes
-    definitions: dict[str, frozenset[str]] = {}  # and its definitions of the macros, if it has any
+    definitions: dict[str, dict[str, str]] = {}  # and its definitions of each macro, if any; "" has its guard
     macros: frozenset[str] = frozenset()  # all that were looked up
     names: dict[str, int] = {}  # each name that a file's include asks for, and a checksum of the files that bear it
     other_names: dict[str, int] = {}  # the same for names that flags, macros and system headers ask for
@@ -135,18 +135,16 @@ def _includes(tree: Tree, paths: Iterable[str]) -> dict[str, int]:
     return {path: _checksum(facts.lines_in(record)) for path, record in tree.records(paths).items()}
 
 
-def _definitions(tree: Tree, paths: Collection[str], macros: frozenset[str]) -> dict[str, frozenset[str]]:
+def _definitions(tree: Tree, paths: Collection[str], macros: frozenset[str]) -> dict[str, dict[str, str]]:
     """For each of the files that defines any of the macros, those definitions."""
     if len(paths) > _FEW_FILES and macros:
         names = tree.facts(scanner.macro_names, paths)
         paths = [path for path in names if not macros.isdisjoint(names[path].split())]
-    found = {
-        path: frozenset(
-            repr(one) for name in macros & facts.defined_in(record) for one in facts.definitions_in(record, name)
-        )
+    return {
+        path: {"": facts.guard_in(record)} | {name: facts.text_of_definitions(record, name) for name in defined}
         for path, record in tree.facts(scanner.definitions, paths if macros else ()).items()
+        if (defined := macros & facts.defined_in(record))
     }
-    return {path: definitions for path, definitions in found.items() if definitions}
 
 
 def _bearers(tree: Tree, names: Iterable[str]) -> dict[str, int]:

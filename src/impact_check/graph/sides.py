@@ -1,14 +1,16 @@
 """The graphs at the base and the head of a change, and their variants. Nothing else makes two graphs that compare."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from functools import cached_property
 
 from msgspec import structs
 from pyroaring import BitMap
 
 from impact_check.graph import causes, making, readers, units
 from impact_check.graph.alone import setting_for_files
-from impact_check.graph.extras import Extra, Extras, Kind, joined, possible_edge
+from impact_check.graph.certainty import with_steady_conditions
+from impact_check.graph.compilations import language_of
+from impact_check.graph.delta import Delta
+from impact_check.graph.extras import Extras, Kind, joined, possible_edge
 from impact_check.graph.graph import IncludeGraph, Parts
 from impact_check.graph.macros import MacroValues, with_no_build
 from impact_check.graph.making import Setting, make_graph
@@ -19,8 +21,6 @@ from impact_check.graph.upward import Incoming
 from impact_check.model.change import Change, Comparison, Snapshot
 from impact_check.model.graph import Edge, Hop, Reach, Reading
 from impact_check.model.sources import Build, Layout
-from impact_check.resolve.resolution import MISSING
-from impact_check.scan.facts import include_at, is_conditional
 from impact_check.scan.scanner import Scanner
 
 
@@ -44,7 +44,7 @@ class ChangeSides:
     ) -> None:
         self.base, self.head, self.changes, self._setting, self._build = base, head, changes, setting, build
         self._renamed = {change.old_path: change.path for change in changes if change.old_path}
-        self._old_names = {change.path: change.old_path or change.path for change in changes}
+        self._delta = Delta(base, head, changes)
 
     def next(self, snapshot: Snapshot, changes: Sequence[Change]) -> "ChangeSides":
         """The sides of the change that follows this one, as in a replay of history."""
@@ -71,37 +71,20 @@ class ChangeSides:
         base, head = (make_graph(side.files, side.numbering, self._setting, recorded=extras) for side in self._both)
         return self._with(base, head)
 
-    @cached_property
+    @property
     def rewired(self) -> set[str]:
-        base, head = self._both
-        if base is head:
-            return set()
-        edited = {path for path in self._touched if base.files.lines(path) != head.files.lines(path)}
-        naming = (paths for side in self._both for _, paths in side.index.naming(self._moved_names))
-        extras = (
-            {*base.extras, *head.extras}
-            if self._moved or base.parts.macros.extras is not head.parts.macros.extras
-            else ()
-        )
-        old, new = base.parts.macros.never, head.parts.macros.never
-        return edited.union(
-            self._moved,
-            *(naming if self._moved else ()),
-            (path for path in extras if self._differ(base.extras.get(path, ()), head.extras.get(path, ()))),
-            (line[0] for line in (old.keys() | new.keys() if old is not new else ()) if old.get(line) != new.get(line)),
-        )
+        return self._delta.rewired
 
-    @cached_property
+    @property
     def rewired_anywhere(self) -> set[str]:
-        naming = self.head.files.index.naming(self._moved_names) if self._moved else ()
-        return self.rewired.union(*(paths for _, paths in naming))
+        return self._delta.rewired_anywhere
 
-    @cached_property
+    @property
     def only_adds_edges(self) -> bool:
-        base, head = self._both
-        keeps_macros = base.parts.macros.is_within(head.parts.macros)
-        kept = (set(base.files.lines(path)) <= set(head.files.lines(path)) for path in self._touched)
-        return base is head or (not self._moved and keeps_macros and all(kept))
+        return self._delta.only_adds_edges
+
+    def dangling(self) -> list[Hop]:
+        return self._delta.dangling()
 
     def reach(self, units: BitMap, reading: Reading) -> tuple[Reach, Reach]:
         """The head's is the base's, followed again only for the compilations that lose an edge."""
@@ -125,30 +108,15 @@ class ChangeSides:
         kept = {change.path: change.old_path or change.path for change in held if change.status != "added"}
         if kept:
             head = self._like_head(head.files.with_blobs({path: base.files.blob(old) for path, old in kept.items()}))
-        if kept or self._moved:
+        if kept or self._delta.moved:
             head = self._steadied(head, held)
-        if units and base.platforms and (edited := self._edited_macros):
+        head = with_steady_conditions(base, head)
+        if units and (edited := self._delta.edited_macros):
             base, head = (with_own_macros(side, units, edited) for side in (base, head))
         return self._with(base, head) if (base, head) != self._both else self
 
-    def dangling(self) -> list[Hop]:
-        """The head's includes of files that the change deleted or renamed."""
-        found = []
-        for line, paths in self.head.index.naming(self._moved_names) if self._moved else ():
-            for path in filter(self.head.files.is_tracked, paths):
-                include = include_at(line)
-                now = self.head.parts.resolver.resolve(path, include)
-                if any(choice.doubt == MISSING for choice in now.choices):
-                    before = self.base.parts.resolver.resolve(self._old_names.get(path, path), include)
-                    gone = [one.likely for one in before.choices if one.likely in self._moved]
-                    places = [one.line for one in self.head.lines.includes(path) if one.fact is include] if gone else []
-                    found += [
-                        Hop(path, gone[0] or "", place, include.text, bool(include.condition)) for place in places
-                    ]
-        return sorted(set(found), key=lambda hop: (hop.path, hop.line))
-
     def alone(self, paths: Collection[str], *, every_command: bool = False) -> "ChangeSides":
-        files, old_names = sorted(paths), self._old_names
+        files, old_names = sorted(paths), self._delta.old_names
         setting = setting_for_files(files, self._both, old_names, every_command=every_command)
         setting = structs.replace(setting, borrows_macros=every_command or bool(self.head.platforms))
         graphs: list[IncludeGraph] = []
@@ -177,44 +145,11 @@ class ChangeSides:
         return {path for one in (incoming, guessed) for path in one.above(paths) if path in tree}
 
     def cause(self, hop: Hop) -> Hop:
-        return causes.cause_of(hop, self.base, self.head, self._old_names)
+        return causes.cause_of(hop, self.base, self.head, self._delta.old_names)
 
     @property
     def _both(self) -> tuple[IncludeGraph, IncludeGraph]:
         return self.base, self.head
-
-    @cached_property
-    def _touched(self) -> set[str]:
-        """The changed paths, and the links to them."""
-        paths = {path for change in self.changes for path in change.paths}
-        return paths.union(*(side.files.links().get(path, ()) for side in self._both for path in paths))
-
-    @cached_property
-    def _moved(self) -> set[str]:
-        """The paths that came or went, and the links that lead elsewhere."""
-        old, new = self.base.files.listing, self.head.files.listing
-        relinked = {link for link, _ in old.link_texts.items() ^ new.link_texts.items()}
-        relinked.update(link for link, _ in old.links.holders.items() ^ new.links.holders.items())
-        return relinked.union(path for path in self._touched if (path in old.paths) != (path in new.paths))
-
-    @cached_property
-    def _moved_names(self) -> set[str]:
-        """The names of the includes that may lead elsewhere because of what moved."""
-        names = set().union(*(side.files.listing.names(self._moved) for side in self._both))
-        if any(side.incoming.is_reached_by_any_name(self._moved) for side in self._both):
-            names.update(*(side.index.lines_naming for side in self._both))
-        return names
-
-    @cached_property
-    def _edited_macros(self) -> frozenset[str]:
-        """The macros that some condition tests, and whose definitions the change edits."""
-        code = {path: old for path, old in self._old_names.items() if path in self.head.index.records}
-        is_tested = any(map(is_conditional, self.head.index.files_with))
-        return causes.edited_macros(self.base.files, self.head, code) if is_tested else frozenset()
-
-    def _differ(self, old: Sequence[Extra], new: Sequence[Extra]) -> bool:
-        is_moved = bool(self._moved) and any(extra.include.name in self._moved_names for extra in new)
-        return is_moved or list(map(structs.astuple, old)) != list(map(structs.astuple, new))
 
     def _with(self, base: IncludeGraph, head: IncludeGraph) -> "ChangeSides":
         return ChangeSides(base, head, self.changes, self._setting, self._build)
@@ -227,15 +162,14 @@ class ChangeSides:
     def _steadied(self, head: IncludeGraph, held: Collection[Change]) -> IncludeGraph:
         """The head with a steady resolver, and with the text of deleted files for the includes that still name them."""
         base = self.base
-        deleted = {path: base.files.blob(path) for path in self._moved if path not in head.files}
-        held_moves = [path for change in held if change.status != "modified" for path in change.paths]
+        deleted = {path: base.files.blob(path) for path in self._delta.moved if path not in head.files}
+        held_moves = {path for change in held if change.status != "modified" for path in change.paths}
         resolver = SteadyResolver(
             (base.files, base.parts.resolver),
             (head.files, head.parts.resolver),
             renamed=self._renamed,
-            moved_names=self._moved_names,
-            held={change.path for change in held if change.status != "added"},
-            held_names=base.files.listing.names(held_moves),
+            moved_names=self._delta.moved_names,
+            held_moves=held_moves,
             changed={change.path for change in self.changes}.difference(change.path for change in held),
         )
         tree = head.files.with_blobs({path: blob for path, blob in deleted.items() if not base.files.is_link(path)})
@@ -251,8 +185,9 @@ def _next_tree(base: Tree, snapshot: Snapshot, changes: Sequence[Change], build:
 def _sides(
     base: Tree, head: Tree, changes: Sequence[Change], build: Build | None, like: IncludeGraph | None
 ) -> ChangeSides:
-    """The head's units are numbered in order. A renamed one keeps its number, and deleted ones come after."""
+    """The head's units are numbered in order. A renamed one keeps its number if it keeps its language."""
     renamed = {change.old_path: change.path for change in changes if change.old_path}
+    renamed = {old: new for old, new in renamed.items() if language_of(old) == language_of(new)}
     if build:
         newcomers = [change.path for change in changes if change.path not in base]
         old_commands = units.commands_in(base, build, ())

@@ -18,6 +18,7 @@ from impact_check.graph.tree import Tree
 from impact_check.model.graph import Edge, Readers
 from impact_check.model.numbering import Numbering
 from impact_check.model.paths import is_external, is_internal
+from impact_check.preprocess import macros
 from impact_check.preprocess.computed import Expander, Value
 from impact_check.preprocess.conditions import Truth
 from impact_check.preprocess.context import Commands, MacroContext, Sources
@@ -125,11 +126,11 @@ class _Solver:
 
     def _truth(self, path: str, include: Include) -> Truth:
         first = []
-        for earlier, macro, holds_for in self._settings.before(path, include):
+        for earlier, holds_for, header, definition in self._settings.before(path, include):
             some = self._among if holds_for is None else self._among & holds_for
             if earlier.condition:
                 some = some - self._context.truth(path, earlier.condition).false
-            first.append(State(macro, some))
+            first.append(State(macros.parse(definition.text), some - self._context.may_skip(header, definition.guard)))
         return self._context.truth(path, include.condition, first)
 
     def _extras(self, path: str) -> Sequence[Extra]:

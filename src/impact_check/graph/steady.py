@@ -1,7 +1,7 @@
 """Resolves the head's includes so that they differ from the base's only where the change itself says so."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Set
 
 from msgspec import structs
 
@@ -19,15 +19,13 @@ class SteadyResolver:
         *,
         renamed: Mapping[str, str],
         moved_names: Collection[str],
-        held: Collection[str],
-        held_names: Collection[str],
-        changed: Collection[str],
+        held_moves: Set[str],
+        changed: Set[str],
     ) -> None:
-        """`moved_names` are those of files that came or went. `held_names` are those that count as not having."""
+        """`moved_names` are those of files that came or went. `held_moves` are the paths that count as not having."""
         (self._base_tree, self._base), (self._head_tree, self._head) = base, head
         self._renamed, self._old_names = renamed, {new: old for old, new in renamed.items()}
-        self._moved_names, self._held, self._held_names, self._changed = moved_names, held, held_names, changed
-        self._apart = {*held, *self._old_names}
+        self._moved_names, self._held_moves, self._changed = moved_names, held_moves, changed
         self._by_choices: dict[tuple[Resolution, str | None], Resolution] = {}
         self._translations: dict[Resolution, Resolution] = {}
 
@@ -35,7 +33,7 @@ class SteadyResolver:
         return self._head.installed(external)
 
     def resolve_all(self, includers: list[str], include: Include) -> Iterable[tuple[Resolution, list[str]]]:
-        if include.name not in self._moved_names and self._apart.isdisjoint(includers):
+        if include.name not in self._moved_names and self._old_names.keys().isdisjoint(includers):
             return self._head.resolve_all(includers, include)
         groups = defaultdict(list)
         for includer in includers:
@@ -44,13 +42,15 @@ class SteadyResolver:
 
     def resolve(self, includer: str, include: Include) -> Resolution:
         old_name = self._old_names.get(includer, includer)
-        if includer in self._held or (include.name in self._held_names and includer not in self._changed):
-            return self._translated(self._base.resolve(old_name, include))
         now = self._head.resolve(includer, include)
         if include.name not in self._moved_names and old_name == includer:
             return now
         before = self._translated(self._base.resolve(old_name, include))
-        if self.leads_nowhere(before, now) or self._lists_a_new_file(includer, include, before):
+        if (
+            self._is_held(includer, before, now)
+            or self.leads_nowhere(before, now)
+            or self._lists_a_new_file(includer, include, before)
+        ):
             return before
         if len(now.choices) == len(before.choices) == 1 and now.choices[0].candidates:
             was_written = any(include_at(line).operand == include.operand for line in self._base_tree.lines(old_name))
@@ -61,6 +61,13 @@ class SteadyResolver:
         """Whether an include has lost its file. The build will fail rather than get lighter."""
         had_file = any(choice.likely and not is_external(choice.likely) for choice in before.choices)
         return had_file and any(choice.doubt == MISSING for choice in now.choices)
+
+    def _is_held(self, includer: str, before: Resolution, now: Resolution) -> bool:
+        """Whether the two differ only through a file that counts as not having come, gone or moved."""
+        old, new = ({choice.likely for choice in resolution.choices} for resolution in (before, now))
+        if includer in self._changed or not self._changed.isdisjoint(new - old):
+            return False
+        return includer in self._held_moves or not self._held_moves.isdisjoint(old | new)
 
     def _lists_a_new_file(self, includer: str, include: Include, before: Resolution) -> bool:
         """A unity file or a precompiled header lists the files of one side only. The other has not lost them."""

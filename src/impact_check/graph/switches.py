@@ -1,7 +1,7 @@
-"""Evaluates the conditions that test a few macros of the project's own, where there is no build to ask.
+"""Evaluates, for prices, the conditions that test a macro whose #define a change edits.
 
-With no build, any flag may define any macro, so nearly all conditions are unknown. But a macro whose #define a change
-edits is plainly set in the code, and the edit may switch includes on or off.
+Most conditions are unknown: with no build any flag may define any macro, and with one the order of files is seldom
+sure. But such a macro is plainly set in the code, before it is tested, and the edit may switch includes on or off.
 """
 
 from functools import partial
@@ -23,7 +23,7 @@ _ROUNDS = 10  # for definitions whose conditions lead back to themselves
 
 
 def with_own_macros(graph: IncludeGraph, units: BitMap, macros: frozenset[str]) -> IncludeGraph:
-    """The graph with the conditions on some macros evaluated for some units, taking it that no flag defines them."""
+    """The graph with the conditions on some macros evaluated for some units. No unknown flag defines them."""
     tree, reach = graph.files, graph.reach(units, Reading.PRICED)
     blobs = {path: tree.blob(path) for path in reach.files if path in tree and not tree.is_link(path)}
     defining = map_files(partial(facts.may_define, macros), blobs, tree.scanner.blobs, tree.scanner.progress, "Macros")
@@ -36,17 +36,24 @@ def with_own_macros(graph: IncludeGraph, units: BitMap, macros: frozenset[str]) 
         node for node in reach.readers if is_template(node) or (is_external(node) and not library_name(node[1:-1]))
     )
     unreadable = BitMap.union(BitMap(), *map(reach.readers.__getitem__, unknown))
-    sources = Sources(reach.readers, definitions, library_readers(reach.readers), unreadable)
-    commands = structs.replace(graph.parts.compilations.commands, all=reach.among, unflagged=macros)
+    # Their definitions come first, as if forced. A guard's does not: it is tested to see whether to include its file.
+    first = {path: reach.readers[path] for path, record in records.items() if facts.guard_in(record) not in macros}
+    sources = Sources(reach.readers, definitions, library_readers(reach.readers), unreadable, first, first)
+    commands = structs.replace(
+        graph.parts.compilations.commands, all=reach.among, unknown=reach.among, unflagged=macros
+    )
     conditional = map(facts.include_at, filter(facts.is_conditional, graph.index.files_with))
     switched = [include for include in conditional if not macros.isdisjoint(facts.names_in(include.condition))]
     context = None
     for _ in range(_ROUNDS):
         context = MacroContext(commands, sources, context)
-        never = {include.line: reach.among - context.truth("", include.condition).true for include in switched}
+        never = {
+            (path, include.line): reach.among - context.truth(path, include.condition).true
+            for include in switched
+            for path in graph.index.files_with[include.line]
+        }
         if context.is_final():
-            by_place = {(path, line): some for line, some in never.items() for path in graph.index.files_with[line]}
-            return IncludeGraph(
-                structs.replace(graph.parts, macros=structs.replace(graph.parts.macros, never=by_place))
-            )
+            known = graph.parts.macros.never
+            never = known | {place: some | known.get(place, BitMap()) for place, some in never.items()}
+            return IncludeGraph(structs.replace(graph.parts, macros=structs.replace(graph.parts.macros, never=never)))
     return graph

@@ -4,6 +4,7 @@ Order is ignored: a macro may have any definition that a compilation can reach. 
 definition is sure to come first. Reading more files only ever adds states, so a caller can start from no file at all.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 
@@ -20,6 +21,8 @@ from impact_check.preprocess.states import State
 from impact_check.scan.facts import Clause, Condition, Definition
 
 _MAX_NESTING = 12  # definitions whose conditions wait for each other; deeper ones wait for the next round
+_PLAINLY_A_GUARD = re.compile(r"_(H|HH|HPP|HXX|INC)(_|$)|INCLUDED", re.IGNORECASE)
+_FEATURE_TEST = re.compile(r"_\w+_SOURCE")  # The C library overrides such a macro, whoever has set it.
 
 
 class Commands(Struct, frozen=True):
@@ -63,6 +66,7 @@ class MacroContext:
         self._commands, self._sources = commands, sources
         self._before = previous._known if previous else {}
         self._known: dict[str, _Known] = {}
+        self._skipping: dict[tuple[str, str], BitMap] = {}
         self._waiting: list[str] = []
         self._borrowed: set[str] = set()
         self._truths: dict[tuple[Clause, bool], _Answer] = {}
@@ -70,7 +74,7 @@ class MacroContext:
 
     @property
     def consulted(self) -> list[str]:
-        return list(self._known)
+        return [*self._known, *(guard for _, guard in self._skipping)]
 
     def is_final(self) -> bool:
         """Whether another round over the same files would give the same answers."""
@@ -92,6 +96,16 @@ class MacroContext:
     def definitions(self, name: str) -> list[State]:
         """Every definition of the macro that a flag or a file gives."""
         return [state for state in self._of(name).definitions if state.macro is not UNKNOWN_MACRO]
+
+    def may_skip(self, path: str, guard: str) -> BitMap:
+        """The compilations in which something else may define a file's include guard, so that it defines nothing."""
+        if guard and (path, guard) not in self._skipping:
+            sources = self._sources
+            flagged = (some for _, some in self._commands.flags(guard))
+            rivals = (sources.readers[other] for other, one in sources.definitions(guard) if other != path and one.text)
+            by_library = BitMap() if _PLAINLY_A_GUARD.search(guard) else self._by_libraries(guard)
+            self._skipping[path, guard] = by_library.union(BitMap(), *flagged, *rivals)
+        return self._skipping.get((path, guard), BitMap())
 
     def _truth(self, condition: Condition, first: Sequence[State], *, is_early: bool) -> Truth:
         true, false = self._commands.all, BitMap()
@@ -121,7 +135,8 @@ class MacroContext:
             unsure = everyone.difference(known.given, *(state.holds_for for state in own))
             if not is_early:
                 unsure -= known.forced
-            rest = [State(None, unsure | known.undefined), State(UNKNOWN_MACRO, unsure & known.unknown)]
+            unknown = everyone if _FEATURE_TEST.fullmatch(name) else unsure & known.unknown
+            rest = [State(None, unsure | known.undefined), State(UNKNOWN_MACRO, unknown)]
             return [state for state in (*own, *known.definitions, *rest) if state.holds_for]
 
         return truth_of(clause.test, states, everyone), consulted
@@ -156,7 +171,7 @@ class MacroContext:
             if definition.condition and not sources.in_every_branch:
                 readers = readers and readers & where_true(path, definition.condition)
             elif definition.text and path in sources.surely_forced:
-                forced |= sources.surely_forced[path]
+                forced |= sources.surely_forced[path] - self.may_skip(path, definition.guard)
                 readers = readers | sources.surely_forced[path]
             if readers:
                 holds_for[macro := macros.parse(definition.text)] |= readers
@@ -171,10 +186,15 @@ class MacroContext:
         if name.startswith("_") or name in UNRESERVED:
             return commands.all
         unseen = sources.unreadable if name in commands.unflagged else sources.unreadable | commands.unknown
-        for family, readers in sources.libraries.items():
-            if not readers <= unseen and family_may_define(family, name):
-                unseen = unseen | readers
-        return unseen
+        return unseen if commands.all <= unseen else unseen | self._by_libraries(name)
+
+    def _by_libraries(self, name: str) -> BitMap:
+        """The compilations that read a library which may define the macro."""
+        found = BitMap()
+        for family, readers in self._sources.libraries.items():
+            if not readers <= found and family_may_define(family, name):
+                found |= readers
+        return found
 
 
 def _state(macro: Macro | None, holds_for: BitMap, places: list[tuple[str, Condition]]) -> State:

@@ -159,9 +159,7 @@ def _lines(history: History, page: Page, top: int) -> Iterator[str]:
 def _step(step: Step, history: History, page: Page) -> Iterator[str]:
     figures = f"{words.signed_duration(step.growth_seconds):>11}{share(step.growth_percent):>9}  "
     commit, margin = step.commit, len(figures)
-    yield (
-        figures
-        + page.line(f"{commit.id[:10]} {commit.date} {commit.subject}{elsewhere(step, history)}", margin)[margin:]
-    )
+    title = f"{commit.id[:10]} {commit.date} {commit.subject}{elsewhere(step, history)}"
+    yield figures + page.line(title, margin)[margin:]
     if step.cause:
         yield page.paint(page.line("  ".join(explain(step.cause)), margin + 2), "dim")

@@ -26,7 +26,7 @@ def rebuild(report: Report) -> str:
 def growth(report: Report) -> str:
     """Returns the growth as a share and a time, or what is known of it instead."""
     found = report.growth
-    text = _cost(found) if found.seconds else gains(found) or "none"
+    text = _cost(found) if found.seconds else f"none, though {gains(found)}" if found.units else "none"
     if report.limits_bytes and found.bytes:
         text = f"{text if found.seconds or found.units else 'no more parsing'}, {words.size(found.bytes)} of text"
     if found.unpriced:

@@ -51,11 +51,24 @@ def conditions(tokens: Sequence[Token]) -> Iterator[tuple[int, bytes, tuple[int,
             inside, otherwise = _split(before, _test(keyword, rest), defined, branches)
             branches.append(_Branch(inside, otherwise, (*branch.opened_at[-20:], position)))
         elif branch.condition is not None:
-            if keyword == b"define" and (name := _NAME.match(rest)):
-                defined[name[0]] = rest, branch
-            elif keyword == b"undef":
-                defined.pop(uncommented(rest), None)
+            if keyword == b"define" and (found := _NAME.match(rest)):
+                defined[found[0]] = rest, branch
+            elif name := undefined_by(tokens[position]):
+                defined.pop(name, None)
             yield position, branch.condition, branch.opened_at
+
+
+def undefined_by(token: Token) -> bytes:
+    """The macro that a directive may leave undefined, as `#undef` and `#pragma pop_macro` do; else nothing."""
+    _, keyword, _, rest, _, _ = token
+    found = _NAME.search(uncommented(rest)) if keyword == b"undef" or keyword.endswith(b"pop_macro") else None
+    return found[0] if found else b""
+
+
+def guard_of(tokens: Sequence[Token]) -> bytes:
+    """The macro of the file's include guard, if it has one."""
+    position = _guard(tokens)
+    return b"" if position is None else b"".join(_NAME.findall(uncommented(tokens[position][3]))[-1:])
 
 
 def on_one_line(text: bytes) -> bytes:
@@ -66,7 +79,9 @@ def on_one_line(text: bytes) -> bytes:
 def _test(keyword: bytes, rest: bytes) -> bytes:
     if keyword == b"else":
         return b"1"
-    return _TESTS[keyword.partition(b"if")[2]] + on_one_line(rest)
+    operator, operand = _TESTS[keyword.partition(b"if")[2]], on_one_line(rest)
+    name = _NAME.match(operand) if operator else None  # The compiler ignores whatever follows it.
+    return operator + (name[0] if name else operand)
 
 
 def _split(

@@ -70,6 +70,7 @@ class Definition(Struct, frozen=True):
     name: str
     text: str  # all that follows `#define`
     condition: Condition
+    guard: str = ""  # of its file. It is not part of the condition, although something else may have defined it.
 
 
 F = TypeVar("F", Include, Definition)
@@ -185,18 +186,24 @@ def macro_names_of(contents: bytes) -> str:
 
 
 def definitions_record_of(contents: bytes) -> str:
-    """A file's definitions, as text for `definitions_in`."""
-    return _decoded(
-        b"".join(
-            line for line, _, _ in _definition_lines(lexer.tokens(lexer.with_every_definition(lexer.as_utf8(contents))))
-        )
-    )
+    """A file's definitions, as text for `definitions_in`: its include guard, and then a line for each."""
+    tokens = lexer.tokens(lexer.with_every_definition(lexer.as_utf8(contents)))
+    return _decoded(branches.guard_of(tokens) + b"".join(line for line, _, _ in _definition_lines(tokens)))
+
+
+def guard_in(record: str) -> str:
+    """The macro of the include guard in a record of definitions, if there is one."""
+    return record[: max(record.find("\n"), 0)]
 
 
 def definitions_in(record: str, name: str) -> list[Definition]:
     """The definitions of one macro, in the order of the file."""
-    rests = (piece.partition("\n")[0] for piece in record.split(f"\n{name}=")[1:])
-    return [_definition(name, rest) for rest in rests]
+    return [_definition(name, rest, guard_in(record)) for rest in _rests(record, name)]
+
+
+def text_of_definitions(record: str, name: str) -> str:
+    """A text that is equal for equal definitions of one macro, and has the words of their bodies and conditions."""
+    return "\n".join(_rests(record, name))
 
 
 def defined_in(record: str) -> set[str]:
@@ -283,15 +290,18 @@ def _binary_includes(text: bytes) -> Iterator[tuple[bytes, int]]:
 def _definition_lines(tokens: list[lexer.Token]) -> Iterator[tuple[bytes, int, tuple[int, ...]]]:
     for position, condition, opened_at in branches.conditions(tokens):
         _, keyword, _, rest, _, _ = tokens[position]
-        if keyword in (b"define", b"undef"):
-            text = branches.on_one_line(rest)
-            if name := re.split(rb"\W", text, maxsplit=1)[0]:
-                yield b"\n%s=%s%s" % (name, text if keyword == b"define" else b"", condition), position, opened_at
+        text = branches.on_one_line(rest) if keyword == b"define" else b""
+        if name := re.split(rb"\W", text, maxsplit=1)[0] or branches.undefined_by(tokens[position]):
+            yield b"\n%s=%s%s" % (name, text, condition), position, opened_at
 
 
-def _definition(name: str, rest: str) -> Definition:
+def _rests(record: str, name: str) -> list[str]:
+    return [piece.partition("\n")[0] for piece in record.split(f"\n{name}=")[1:]]
+
+
+def _definition(name: str, rest: str, guard: str = "") -> Definition:
     text, _, condition = rest.partition(_CLAUSE)
-    return Definition(name, text, _condition(condition))
+    return Definition(name, text, _condition(condition), guard)
 
 
 @cache

@@ -36,7 +36,8 @@ _TOKENS = re.compile(
 
     # Any other directive:  #  ifdef /* why */ NAME
     | \n (?! %(number)s ) %(blanks)s (?: \# | %%: ) %(blanks)s
-      (?P<keyword> include(?:_next)? | import | embed | define | undef | endif | else | (?:el)?if(?:n?def)? ) \b
+      (?P<keyword> include(?:_next)? | import | embed | define | undef | endif | else | (?:el)?if(?:n?def)?
+                  | pragma [ \t]++ pop_macro ) \b
       %(blanks)s (?P<header> %(header)s )?
       (?P<rest> (?: %(plain)s | %(comment)s | %(string)s | %(character)s | / )* )
 

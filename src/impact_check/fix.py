@@ -9,7 +9,7 @@ from msgspec import Struct
 from pyroaring import BitMap
 
 from impact_check.advice import blamed_include
-from impact_check.analysis.hotspots import Pricer, dearest_reach
+from impact_check.analysis.hotspots import Pricer
 from impact_check.analysis.impact import ChangeImpact
 from impact_check.analysis.rebuild import find_rebuilt
 from impact_check.builds.database import Database
@@ -94,7 +94,7 @@ def _chosen(
     if order.places:
         return [_include_at(found, request, name, line) for name, line in order.places], [], []
     if order.top:
-        pricer = Pricer(graph, dearest_reach(graph))
+        pricer = Pricer(graph)
         rows = best_cuts(workshop, pricer, Query(order.top), lambda path: True, request.progress)
         return [row.include for row in rows], [row.include for row in rows], []
     findings = [finding for finding in conclude(found, request).findings if not finding.waived]

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from impact_check.analysis.cost import MICROSECONDS, tally
-from impact_check.analysis.hotspots import Candidate, Pricer, dearest_reach, rank_headers
+from impact_check.analysis.hotspots import Candidate, Pricer, rank_headers
 from impact_check.analysis.rebuild import all_units
 from impact_check.check import Measurement, measure
 from impact_check.git.edits import count_edits
@@ -39,7 +39,7 @@ def hotspots(request: Request, query: Query) -> Hotspots:
     graph, is_wanted = found.graph, _within(found, request, query.paths)
     request.progress("History", 0, 1)
     history, cut_short = recent_changes(found.repository, query.commits)
-    workshop, pricer = open_workshop(found, request), Pricer(graph, dearest_reach(graph))
+    workshop, pricer = open_workshop(found, request), Pricer(graph)
     cuts = best_cuts(workshop, pricer, query, is_wanted, request.progress)
     workshop.save()
     found.save()

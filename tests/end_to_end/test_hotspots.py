@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from support import POLICY, Link, Repo, posix_only
 
-from impact_check.analysis.hotspots import Pricer, dearest_reach
+from impact_check.analysis.hotspots import Pricer
 from impact_check.check import measure
 from impact_check.model.exploration import Usage
 from impact_check.request import Request
@@ -72,7 +72,7 @@ def test_every_cut_is_found_and_saves_what_the_check_measures(tmp_path_factory, 
                 expected[name, line] = sum(file == target for _, file in lost), freed + own_line
 
     head = measure(Request(directory=str(repo.path))).impact.head
-    pricer = Pricer(head, dearest_reach(head))
+    pricer = Pricer(head)
     candidates = list(pricer.candidates(lambda path: True, lambda path, target: True, limit=1000))
     rows = [pricer.row(pricer.mended(one, pricer.sample(one), {}), Usage("unused")) for one in candidates]
     assert {(row.include.path, row.include.line): (row.units, row.bytes) for row in rows} == expected
@@ -256,3 +256,10 @@ def test_no_declaration_is_asked_for_a_class_that_the_file_still_reads(repo):
     others = {"oil.h": "class Oil {};", "engine.h": "class Oil;\n" + ENGINE}
     garage(repo, including("oil.h") + "class Car { Oil* oil; };", **others)
     assert hotspots(repo)["cuts"][0]["verdict"] == "unused"
+
+
+def test_a_header_with_many_includers_is_priced_for_the_widest_and_the_narrowest(repo):
+    headers = {f"h{n}.h": including("engine.h") + f"int f{n}();" for n in range(40)}
+    units = {f"u{n}.cpp": including(f"h{n}.h") + f"int a = f{n}();" for n in range(40)}
+    repo.commit(headers | units | {"engine.h": ENGINE})
+    assert sorted(cuts(repo, "--top", "50")) == sorted((path, "engine.h", 1) for path in headers)

@@ -9,7 +9,7 @@ from operator import mul
 from msgspec import Struct, structs
 from pyroaring import BitMap
 
-from impact_check.analysis.cost import MICROSECONDS, Costs, alternatives, tally
+from impact_check.analysis.cost import MICROSECONDS, Costs, alternatives
 from impact_check.analysis.rebuild import all_units
 from impact_check.analysis.savings import Losses, Savings
 from impact_check.model.exploration import Cut, HotHeader, Usage
@@ -20,9 +20,15 @@ SAMPLE = 100  # compilations. The files of this many are parsed to see how much 
 
 
 def dearest_reach(graph: Graph) -> Reach:
-    """What every unit parses: on the dearest platform, or in the build."""
+    """Returns what every unit parses: on the dearest platform, or in the build."""
+    return _dearest(graph)[0]
+
+
+def _dearest(graph: Graph) -> tuple[Reach, int]:
+    """Returns the dearest reach, and its cost in microseconds."""
     costs, reach = Costs(graph, all_units(graph)), graph.reach(all_units(graph), Reading.PRICED)
-    return reach.within(max((among for _, among in alternatives(graph)), key=costs.of))
+    among = max((among for _, among in alternatives(graph)), key=costs.of)
+    return reach.within(among), costs.of(among)
 
 
 def rank_headers(graph: Graph, reach: Reach, edits: Mapping[str, int]) -> list[HotHeader]:
@@ -45,13 +51,13 @@ class Candidate(Struct, frozen=True):
 
 
 class Pricer:
-    """Prices cuts for one reach."""
+    """Prices cuts for the dearest reach."""
 
-    def __init__(self, graph: Graph, reach: Reach) -> None:
-        self._graph, self.reach, self._savings = graph, reach, Savings(graph, reach)
-        self.total = tally(graph, reach, graph.weights).of(reach.among) + graph.startup(reach.among)
+    def __init__(self, graph: Graph) -> None:
+        self.reach, self.total = _dearest(graph)
+        self._graph, self._savings = graph, Savings(graph, self.reach)
         # One order for all samples, so that they share their files.
-        self._shuffled = sorted(reach.among, key=lambda number: zlib.crc32(number.to_bytes(4)))
+        self._shuffled = sorted(self.reach.among, key=lambda number: zlib.crc32(number.to_bytes(4)))
 
     def candidates(
         self, is_editable: Matcher, may_be_spare: Callable[[str, str], bool], limit: int

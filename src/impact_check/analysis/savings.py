@@ -8,6 +8,8 @@ includes whose upper bound could still beat the best that are known.
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import cache
+from itertools import chain
 from operator import mul
 
 from pyroaring import BitMap
@@ -17,6 +19,7 @@ from impact_check.model.paths import Matcher
 from impact_check.model.walk import components
 
 Losses = dict[str, BitMap]  # file: the compilations that no longer read it
+_WIDE = 32  # includers of one file, which are always looked at one by one
 _FEW = 200  # includes in a cycle. Pricing this many takes less time than loading networkx.
 
 
@@ -42,6 +45,7 @@ class Savings:
         self._redundant = {edge for members in self._cycles if len(members) > 2 for edge in self._spare_in(members)}
         self._ranks_below, self._ranks_surely_below = self._reached(sure=False), self._reached(sure=True)
         self._own = [sum(map(self._weights.__getitem__, members)) for members in self._cycles]
+        self._feeders = cache(self._find_feeders)
 
     def largest_first(
         self, is_editable: Matcher, may_be_spare: Callable[[str, str], bool], limit: int
@@ -140,17 +144,29 @@ class Savings:
 
     def _unfed(self, path: str, some: BitMap, lost: Losses, cut: str | None) -> BitMap:
         """Those of the compilations that no include from outside its cycle still brings the file to."""
-        readers, rank = self._reach.readers, self._rank[path]
+        readers = self._reach.readers
         some = some & readers[path]
         if cut is None or cut in readers:
             some -= self._direct[path]
-        for source in self._includers[path]:
+        wide, narrow, through_narrow = self._feeders(path)
+        if cut not in narrow and narrow.keys().isdisjoint(lost.keys()):
+            some, narrow = some - through_narrow, {}
+        for source, flow in chain(wide.items(), narrow.items()):
             if not some:
                 break
-            if source != cut and self._rank[source] != rank:
-                flow = self._flows[source][path]
+            if source != cut:
                 some -= flow - lost[source] if source in lost else flow
         return some
+
+    def _find_feeders(self, path: str) -> tuple[dict[str, BitMap], dict[str, BitMap], BitMap]:
+        """Returns the flows into a file from outside its cycle: the widest, the others, and the union of those others.
+
+        A header may have thousands of includers, and a cut seldom touches any but the widest.
+        """
+        rank = self._rank[path]
+        flows = [(source, self._flows[source][path]) for source in self._includers[path] if self._rank[source] != rank]
+        narrow = dict(flows[_WIDE:])
+        return dict(flows[:_WIDE]), narrow, BitMap.union(BitMap(), *narrow.values())
 
     def _feed_within(self, unfed: Losses, at_risk: BitMap, includer: str, targets: Collection[str]) -> None:
         """Inside a cycle, a file keeps the compilations of those that still include it."""

@@ -19,10 +19,7 @@ def step(graph: Graph, path: str, target: str) -> Step:
     # Failing both, it names a symbolic link to the target.
     choices = likely or graph.hops(path, Reading.POSSIBLE, target) or graph.chain(path, target, Reading.POSSIBLE)[:1]
     hop = min(choices, key=lambda hop: hop.conditional, default=Hop(path, target))
-    name = _bare_name(target)
-    namesakes = {edge.target for edge in graph.edges(path, Reading.POSSIBLE) if _bare_name(edge.target) == name}
-    if len(namesakes) > 1:  # They may be those of several lines.
-        namesakes &= {other.target for other in graph.hops(path, Reading.POSSIBLE) if other.line == hop.line}
+    namesakes = [other for other in graph.candidates(hop) if _bare_name(other) == _bare_name(target)]
     return Step(structs.replace(hop, target=target), max(len(namesakes), 1), bool(likely))
 
 
@@ -75,6 +72,8 @@ class Router:
             return [way[1]] if way else []
 
         used = walk([start for start in starts if start in onward], following)
+        for graph, _ in self._rebuilt.walks:
+            graph.prepare_hops([path for path in used if (way := onward[path]) and way[0] is graph])
         return Routes({path: self._step(path, onward[path]) for path in used})
 
     def _step(self, path: str, way: tuple[Graph, str] | None) -> Step | None:

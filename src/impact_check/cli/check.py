@@ -60,7 +60,9 @@ def _formatted(report: Report, measurement: Measurement, plan: Plan, format: str
     if format == "html":
         from impact_check.reports import html
 
-        return html.render(report, measurement.impact)
+        page = html.render(report, measurement.impact)
+        measurement.save()
+        return page
     if format == "github":
         report = plan.placed(report, measurement)
     elif format in reports.BY_LINE:  # These are filed under the commit that was judged.

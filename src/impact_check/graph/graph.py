@@ -151,8 +151,13 @@ class IncludeGraph:
         return own
 
     def hops(self, path: str, reading: Reading, to: str | None = None) -> list[Hop]:
-        solution = self.parts.macros.of_build
-        return self.lines.hops(path, self.edges_in(reading), solution.readers.get(path) if solution else None, to)
+        return self.lines.hops(path, self.edges_in(reading), self._built_readers(path), to)
+
+    def candidates(self, hop: Hop) -> set[str]:
+        return self.lines.targets(hop, self.edges_in(Reading.POSSIBLE), self._built_readers(hop.path))
+
+    def prepare_hops(self, paths: Collection[str]) -> None:
+        self.lines.prepare(paths)
 
     def chain(self, start: str, goal: str, reading: Reading, compilation: int | None = None) -> Chain:
         solution = self.parts.macros.of_build
@@ -238,6 +243,10 @@ class IncludeGraph:
             true = self._context.truth(path, include.condition).true
             self._gates[include.condition] = None if everyone <= true else true
         return self._gates[include.condition]
+
+    def _built_readers(self, path: str) -> BitMap | None:
+        solution = self.parts.macros.of_build
+        return solution.readers.get(path) if solution else None
 
     def _followed(self, path: str, reading: Reading, compilation: int | None) -> list[str]:
         edges = self.edges(path, reading)

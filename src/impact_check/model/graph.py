@@ -177,6 +177,12 @@ class Graph(Protocol):
     def hops(self, path: str, reading: Reading, to: str | None = None) -> list[Hop]:
         """Each include of the file, once for each target, in the order of their lines. `to` picks one target."""
 
+    def candidates(self, hop: Hop) -> set[str]:
+        """Every file that the line of a hop could lead to."""
+
+    def prepare_hops(self, paths: Collection[str]) -> None:
+        """Makes `hops` quicker for many files that are about to be asked for."""
+
     def chain(self, start: str, goal: str, reading: Reading, compilation: int | None = None) -> Chain:
         """A shortest chain that one compilation follows; empty if there is none."""
 

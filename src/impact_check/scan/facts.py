@@ -230,6 +230,17 @@ def located_includes(contents: bytes) -> list[Located[Include]]:
     return found
 
 
+def numbered_record_of(contents: bytes) -> str:
+    """A file's includes with their line numbers, as text for `numbered_in`."""
+    return "".join(f"\n{one.line}:{one.fact.line}" for one in located_includes(contents))
+
+
+def numbered_in(record: str) -> list[tuple[int, Include]]:
+    """Each include of a numbered record, after its line number."""
+    pairs = (line.partition(":") for line in lines_in(record))
+    return [(int(number), include_at(line)) for number, _, line in pairs]
+
+
 def located_definitions(contents: bytes) -> list[Located[Definition]]:
     """Each #define and #undef of a file, with its place."""
     placed, found = lexer.tokens_with_lines(lexer.with_every_definition(lexer.as_utf8(contents))), []

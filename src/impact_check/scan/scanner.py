@@ -17,6 +17,10 @@ def includes(path: str, contents: bytes) -> str:
     return facts.record_of(contents, is_c_family(path))
 
 
+def line_numbers(path: str, contents: bytes) -> str:
+    return facts.numbered_record_of(contents)
+
+
 def macro_names(path: str, contents: bytes) -> str:
     return facts.macro_names_of(contents)
 
@@ -31,7 +35,13 @@ def weight(path: str, contents: bytes) -> str:
     return str(weigh(lexer.as_utf8(contents)))
 
 
-_TASKS: dict[Fact, str] = {includes: "Scanning", macro_names: "Macros", definitions: "Definitions", weight: "Weighing"}
+_TASKS: dict[Fact, str] = {
+    includes: "Scanning",
+    line_numbers: "Lines",
+    macro_names: "Macros",
+    definitions: "Definitions",
+    weight: "Weighing",
+}
 
 
 class Scanner:

@@ -47,7 +47,7 @@ def demo():
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         history.create(folder)
         codes = []
-        for revision, (subject, *_) in zip(("HEAD~2..HEAD~1", "HEAD~1"), history.COMMITS, strict=True):
+        for revision, subject in zip(("HEAD~2..HEAD~1", "HEAD~1"), history.COMMITS, strict=True):
             print(f"\n$ impact-check {revision}    # {subject}", flush=True)
             codes.append(run("impact-check", revision, cwd=folder))
         if codes != [0, 1]:  # The second commit is meant to fail.

@@ -6,16 +6,18 @@ import subprocess
 from pathlib import Path
 
 PROJECT = Path(__file__).with_name("project")
-# Subject, file, the text to find and the text to put in its place.
-COMMITS = [
-    ("Round tax to the nearest cent", "src/tax.cpp", "net.cents / 5", "(net.cents + 2) / 5"),
-    (
-        "Let items log",
-        "include/shop/item.h",
-        '#include "shop/money.h"',
-        '#include "shop/logging.h"\n#include "shop/money.h"',
-    ),
-]
+# Each commit's subject, and for each file the text to find and the text to put in its place.
+COMMITS = {
+    "Round tax to the nearest cent": {"src/tax.cpp": ("net.cents / 5", "(net.cents + 2) / 5")},
+    "Check the names of items": {
+        "include/shop/item.h": ("#include <string>", "#include <regex>\n#include <string>"),
+        "src/catalogue.cpp": (
+            "Item tea()",
+            'bool is_named_well(const Item& item) { return std::regex_match(item.name, std::regex("[A-Z].*")); }\n\n'
+            "Item tea()",
+        ),
+    },
+}
 
 
 def create(folder):
@@ -27,9 +29,10 @@ def create(folder):
     git("init", "-q")
     git("add", "-Af")
     git("commit", "-qm", "Open the shop")
-    for subject, name, old, new in COMMITS:
-        path = Path(folder, name)
-        path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
+    for subject, edits in COMMITS.items():
+        for name, (old, new) in edits.items():
+            path = Path(folder, name)
+            path.write_bytes(path.read_bytes().replace(old.encode(), new.encode()))
         git("commit", "-qam", subject)
 
 

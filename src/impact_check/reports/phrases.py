@@ -12,6 +12,7 @@ from impact_check.model.ledger import Row, ledger
 from impact_check.model.report import WAIVER_LABEL, WAIVER_TRAILER, Finding, Recorded, Report
 
 NOTABLE_PERCENT = 0.1  # A report that passes does not explain a smaller growth.
+_SLIGHT = 0.005  # of the growth, which its rounding hides
 _ALIKE = 3  # blind spots of one kind that are named
 
 
@@ -83,10 +84,12 @@ def gains(found: Growth) -> str:
 
 
 def causes(report: Report, limit: int) -> list[Row]:
-    """Returns the rows that add up to the growth, unless its findings already name them all."""
+    """Returns the rows that add up to the growth, unless its findings already name all that matter."""
     rows = ledger(report.growth, limit)
     blamed = {place(finding) for finding in report.findings if finding.rule == "growth"}
-    return rows if any(row.place not in blamed for row in rows) else []
+    others = [row for row in rows if row.place not in blamed]
+    is_slight = sum(abs(row.seconds) for row in others) < abs(report.growth.seconds) * _SLIGHT
+    return [] if not others or (blamed and is_slight and not any(row.is_unpriced for row in others)) else rows
 
 
 def local(report: Report) -> str | None:

@@ -15,6 +15,14 @@ _NAME = re.compile(r"[A-Za-z_]\w*")
 def edited_macros(base: Tree, graph: IncludeGraph, old_names: Mapping[str, str]) -> frozenset[str]:
     """The tested macros whose definitions differ in the changed files. `old_names` has each file's at the base."""
     head = graph.files
+    defined = base.facts(scanner.macro_names, old_names.values()), head.facts(scanner.macro_names, old_names)
+    tested = tested_macros(graph) if any(names for side in defined for names in side.values()) else set()
+    # Searching for the names is far quicker than lexing the definitions, and few files define a tested macro.
+    old_names = {
+        path: old_name
+        for path, old_name in old_names.items()
+        if not tested.isdisjoint(f"{defined[0].get(old_name, '')} {defined[1].get(path, '')}".split())
+    }
     before, after = base.facts(scanner.definitions, old_names.values()), head.facts(scanner.definitions, old_names)
     edited = set[str]()
     for path, old_name in old_names.items():
@@ -22,7 +30,7 @@ def edited_macros(base: Tree, graph: IncludeGraph, old_names: Mapping[str, str])
             names = facts.defined_in(old) | facts.defined_in(new)
             text = facts.text_of_definitions
             edited.update(name for name in names if text(old, name) != text(new, name))
-    return frozenset(edited & tested_macros(graph) if edited else ())
+    return frozenset(edited & tested)
 
 
 def tested_macros(graph: IncludeGraph) -> set[str]:

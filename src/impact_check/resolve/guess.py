@@ -52,12 +52,13 @@ class Guesser(Lookup):
         self._guesses: dict[str, tuple[str, _Guess]] = {}  # by operand, with the name that it asks for
         if earlier and earlier.listing.link_texts == listing.link_texts:
             old = earlier.listing
-            self._guesses = {
-                operand: (name, guess)
-                for operand, (name, guess) in earlier._guesses.items()
-                if old.by_name.get(name) is listing.by_name.get(name)
-                and old.made_from.get(name) is listing.made_from.get(name)
-            }
+
+            def holds(name: str) -> bool:
+                is_borne_alike = old.by_name.get(name) is listing.by_name.get(name)
+                return is_borne_alike and old.made_from.get(name) is listing.made_from.get(name)
+
+            self._guesses = {operand: known for operand, known in earlier._guesses.items() if holds(known[0])}
+            self._grouped_includers = {one: some for one, some in earlier._grouped_includers.items() if holds(one.name)}
 
     def installed(self, external: str) -> list[Choice]:
         return []

@@ -44,7 +44,7 @@ def blamed_include(graph: Graph, finding: Finding) -> Hop | None:
     """Returns the include on the line of a finding, if there is one."""
     if not finding.line or finding.rule == "rebuild" or finding.path not in graph.files:
         return None
-    hops = (*finding.chain, *graph.hops(finding.path, Reading.WRITTEN))
+    hops = (*finding.chain, *graph.hops(finding.path, Reading.EVERY_BRANCH))
     on_the_line = (hop for hop in hops if (hop.path, hop.line) == (finding.path, finding.line))
     return next((hop for hop in on_the_line if hop.text.endswith(('"', ">"))), None)
 

@@ -109,7 +109,7 @@ def _chosen(
 
 def _include_at(found: Measurement, request: Request, name: str, line: int) -> Hop:
     path = find_file(found, request, name)
-    hops = [hop for hop in found.graph.hops(path, Reading.WRITTEN) if hop.line]
+    hops = [hop for hop in found.graph.hops(path, Reading.EVERY_BRANCH) if hop.line]
     if hop := next((hop for hop in hops if hop.line == line), None):
         return hop
     lines = list(dict.fromkeys(str(hop.line) for hop in hops))

@@ -40,7 +40,7 @@ class Workshop:
     def _targets(self, path: str) -> Sequence[str]:
         if is_external(path):
             return libraries.brought_by(path, self._dialect)
-        targets = (edge.target for edge in self.graph.edges(path, Reading.WRITTEN))
+        targets = (edge.target for edge in self.graph.edges(path, Reading.EVERY_BRANCH))
         return [target for target in dict.fromkeys(targets) if not is_internal(target)]
 
     def _unsure(self, path: str) -> Collection[str]:

@@ -26,7 +26,7 @@ def find_cycles(sides: Sides, held: Collection[Change]) -> list[Chain]:
         if (cycle := cycle_after[path]) == cycle_after[target] and ends[0] != ends[1]:
             named[cycle] += 1
             # With no way back for any one compilation, it is only pieced together from different search paths.
-            ways_back = (graph.chain(target, path, Reading.WRITTEN, number) for number in flow[:_TRIES])
+            ways_back = (graph.chain(target, path, Reading.EVERY_BRANCH, number) for number in flow[:_TRIES])
             if named[cycle] <= _LINES_FOR_A_CYCLE and (back := next(filter(None, ways_back), None)):
                 cycles.append((gains.hop(path, target), *back))
     return cycles

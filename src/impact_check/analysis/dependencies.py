@@ -32,7 +32,7 @@ def written_gains(sides: Sides, held: Collection[Change], paths: Iterable[str]) 
     files = sides.head.files
     alone = sides.alone([p for p in paths if files.is_tracked(p) or (p in changed and p in files)], every_command=True)
     units = BitMap(alone.head.numbering.numbers.values())
-    return Gains.of(alone.comparable(BitMap(), held), units, Reading.WRITTEN)
+    return Gains.of(alone.comparable(BitMap(), held), units, Reading.EVERY_BRANCH)
 
 
 def find_dependencies(sides: Sides, held: Collection[Change], source: Matcher, target: Matcher) -> list[Dependency]:
@@ -78,7 +78,7 @@ def _offences(graph: Graph, path: str, readers: BitMap, target: Matcher) -> Iter
     if not readers or is_external(path):
         return
     named = set()
-    for edge in graph.edges(path, Reading.WRITTEN):
+    for edge in graph.edges(path, Reading.EVERY_BRANCH):
         flow = readers if edge.holds_for is None else readers & edge.holds_for
         if flow and (name := next(filter(target, (edge.target, graph.files.holder(edge.target))), None)):
             named.add(name.lower())
@@ -97,7 +97,7 @@ def _line(gains: Gains, offence: _Offence) -> Hop:
     if offence.target:
         return gains.hop(offence.path, offence.target)
     graph = gains.new.graph
-    hops = graph.hops(offence.path, Reading.WRITTEN) + graph.hops(offence.path, Reading.POSSIBLE)
+    hops = graph.hops(offence.path, Reading.EVERY_BRANCH) + graph.hops(offence.path, Reading.POSSIBLE)
     hop = next((hop for hop in hops if offence.operand in hop.text), None)
     return Hop(offence.path, offence.banned[0], *((hop.line, hop.text, hop.conditional) if hop else ()))
 
@@ -112,8 +112,8 @@ def _dependency(gains: Gains, hop: Hop, offences: list[tuple[_Offence, BitMap]],
     ]
     chain: Chain = ()
     if with_chain:
-        chain = (*graph.chain(start, hop.path, Reading.WRITTEN, example), hop)
+        chain = (*graph.chain(start, hop.path, Reading.EVERY_BRANCH, example), hop)
         if (last := _line(gains, first)) != hop:
-            chain += (*graph.chain(hop.target, first.path, Reading.WRITTEN, example), last)
+            chain += (*graph.chain(hop.target, first.path, Reading.EVERY_BRANCH, example), last)
     targets = sorted({" or ".join(offence.banned[:3]) for offence, _ in offences})
     return Dependency(hop, sorted(sources, key=start.__ne__), targets, chain)

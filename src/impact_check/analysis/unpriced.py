@@ -49,13 +49,13 @@ def _of_added_lines(impact: ChangeImpact, change: Change) -> Iterator[BlindSpot]
             advice = "its growth is not priced. Set sources.include_dirs."
             yield BlindSpot(path, f"Line {hop.line}: {hop.text} could be several files, so {advice}", "ambiguous")
 
-    had = {edge.target for edge in base.edges(old_path, Reading.WRITTEN)}
-    if not (added := {edge.target for edge in head.edges(path, Reading.WRITTEN)} - had):
+    had = {edge.target for edge in base.edges(old_path, Reading.EVERY_BRANCH)}
+    if not (added := {edge.target for edge in head.edges(path, Reading.EVERY_BRANCH)} - had):
         return
     reach = impact.meter.gains.new.reach
     if unread := added - reach.flows(path).keys():
-        written = {hop.text for hop in base.hops(old_path, Reading.WRITTEN)}
-        hops = head.hops(path, Reading.WRITTEN)
+        written = {hop.text for hop in base.hops(old_path, Reading.EVERY_BRANCH)}
+        hops = head.hops(path, Reading.EVERY_BRANCH)
         priced = {hop.line for hop in hops if hop.target in reach.flows(path)}
         lines = {hop.line: hop for hop in hops if hop.target in unread and hop.text not in written}
         yield from (

@@ -120,9 +120,9 @@ class IncludeGraph:
                     libraries=self.parts.compilations.dialects,
                     platforms={name: self.numbering.layer(at) for at, name in enumerate(self.platforms)},
                 ),
-                Reading.WRITTEN: lambda: Follow((*TEXTUAL, *IMPORTS), likely_target),
+                Reading.EVERY_BRANCH: lambda: Follow((*TEXTUAL, *IMPORTS), likely_target),
             }[reading]()
-            is_gated = reading is Reading.PRICED or (not self.platforms and reading is not Reading.WRITTEN)
+            is_gated = reading is Reading.PRICED or (not self.platforms and reading is not Reading.EVERY_BRANCH)
             extras, gate = self.extras, self._gate if is_gated else None
             self._edges[reading] = Edges(
                 self.files, self.parts.resolver, follow, lambda path: extras.get(path, ()), gate, self.interfaces

@@ -20,7 +20,7 @@ class Reading(Enum):
     POSSIBLE = "every file that an include could name: never too low"
     LIKELY = "one file for each include, or none"
     PRICED = "the likely ones that a priced compilation parses, and on into library headers"
-    WRITTEN = "the likely ones in every #if branch"
+    EVERY_BRANCH = "the likely ones in every #if branch"
 
 
 class Hop(Struct, frozen=True):

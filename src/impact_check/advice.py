@@ -31,8 +31,9 @@ def advise(findings: list[Finding], measurement: Measurement, request: Request) 
     for place, hop in includes.items():
         plan = plan_includer(workshop.codebase(), cut_of(hop))
         # With no name to show for it, an obstacle says nothing about how to mend the change.
-        if not plan.obstacle or any(need.name for need in plan.needs):
-            advice[place] = _sentence(hop, usage_of(plan), command)
+        reason = next((need.reason for need in plan.needs if need.name), "")
+        if reason or not plan.obstacle:
+            advice[place] = _sentence(hop, structs.replace(usage_of(plan), reason=reason), command)
     workshop.save()
     return [
         structs.replace(one, fix=advice.get((one.path, one.line), one.fix)) if one in failing[:_ADVISED] else one
@@ -61,13 +62,14 @@ def _sentence(hop: Hop, usage: Usage, command: str) -> str:
 
 
 def _command(request: Request, measurement: Measurement) -> str:
-    """Returns the command that mends this change. In CI it is meant for the author's checkout."""
+    """Returns the command that mends this change. In CI it is meant for the author's checkout.
+
+    It leaves out `--staged`, since a failed `git commit -a` leaves its edits in the working tree alone.
+    """
     selection = request.selection
     words = ["impact-check", "fix"]
     if start := selection.base[:12] if selection.base else selection.revision:
         words.append(start)
-    if selection.staged:
-        words.append("--staged")
     if isinstance(request.policy, str):
         words += ["--policy", request.policy]
     if request.compile_commands or not measurement.policy.rules.sources.compile_commands:

@@ -37,3 +37,15 @@ def test_a_passing_check_loads_none_of_it(repo):
     assert result.code == 0
     assert "tree_sitter" not in result.err
     assert "impact_check.mending" not in result.err
+
+
+def test_the_command_for_a_staged_change_works_after_a_failed_commit_of_all(repo):
+    change(repo, "int wheels();")
+    repo.git("reset", "-q", "--soft", "HEAD~1")
+    assert "`impact-check fix --compile-commands" in repo.report("--staged")["findings"][0]["fix"]
+
+
+def test_a_namespace_is_not_called_a_class(repo):
+    change(repo, "")
+    repo.commit({"car.h": "#include <boost/optional.hpp>\nboost::optional<int> wheels;\n"})
+    assert "car.h:2 uses boost" in repo.run("HEAD~1").out

@@ -271,3 +271,28 @@ def test_what_came_under_an_if_stays_under_it():
     user = '#include <stdio.h>\n#ifdef _WIN32\n#include "car.h"\n{}Engine e;\n#endif\nint main() {{ return 0; }}\n'
     edits = edited({"engine.h": ENGINE, "car.h": CAR, "a.c": user.format("")})
     assert edits["a.c"] == user.format('#include "engine.h"\n')
+
+
+@pytest.mark.parametrize(
+    ("path", "target", "user"),
+    [
+        ("car.c", "<x86intrin.h>", "\n#include <x86intrin.h>\nlong now(void) { return __rdtsc(); }\n"),
+        ("car.h", "log.h", '\n#include "log.h"\nstruct Car { Log::Kinds kinds; };\n'),
+        ("car.mm", "log.h", '\n#include "log.h"\n@implementation Car\n@end\n'),
+    ],
+)
+def test_a_use_that_is_hard_to_see_is_not_called_unused(path, target, user):
+    log = "namespace Log\n{\n    enum Kind { ALL };\n    Q_DECLARE_FLAGS(Kinds, Kind)\n}\n"
+    assert planned({"log.h": log, path: user}, path, target).obstacle
+
+
+@pytest.mark.parametrize(
+    "inner",
+    [
+        "#define __STDC_FORMAT_MACROS\n",
+        "#if A\nclass Box {\n#else\nclass Box final {\n#endif\n    Box& operator=(Box) { return *this; }\n};\n@\n",
+    ],
+)
+def test_a_header_that_does_nothing_is_not_added(inner):
+    files = {"inner.h": inner, "engine.h": '#include "inner.h"\n' + ENGINE, "car.h": CAR}
+    assert "inner.h" not in edited(files)["car.h"]

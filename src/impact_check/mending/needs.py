@@ -217,7 +217,9 @@ class _Finder:
                     yield _need(path, use, header, offer.declaration if is_forward else None)
             for headers in loss.library_headers(use, outline):
                 if not any(map(self._has, headers)):
-                    need = _need(path, use, self._library_header(headers))
+                    # What stands before `::` may be a namespace.
+                    plain = structs.replace(use, how=How.USES) if use.how is How.ENTERS else use
+                    need = _need(path, plain, self._library_header(headers))
                     yield structs.replace(need, has_alternatives=len(headers) > 1)
 
     def needs_through(self, path: str, others: Iterable[str]) -> Iterator[Need]:

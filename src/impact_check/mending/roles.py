@@ -62,6 +62,8 @@ def reason_not_to_offer(codebase: Codebase, cut: Cut, include: Include) -> str:
     """Returns why the names in the files cannot show that the line is spare; an empty string if they can."""
     if not is_own(codebase, cut.path):
         return f"{cut.path} belongs to another library"
+    if cut.path.endswith((".m", ".mm")):
+        return f"{name_of(cut.path)} is Objective-C, whose names are not understood"
     if is_configuration(codebase, cut.path):
         return f"{name_of(cut.path)} is a configuration header"
     if is_umbrella(codebase, cut.path):

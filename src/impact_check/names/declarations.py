@@ -34,7 +34,7 @@ class Declared:
     def __init__(self, parsed: Parsed) -> None:
         self.declarations: list[Declaration] = []
         self.effect = ""
-        self._code = parsed.code
+        self._code, self._is_misread = parsed.code, parsed.root.has_error
         hidden = [parsed.code[start:end] for start, end in parsed.hidden]
         # A namespace that a macro opens cannot be written out again.
         self._knows_scopes = not any(re.search(r"NAMESPACE|\bNS_|_NS\b", text) for text in hidden)
@@ -43,7 +43,7 @@ class Declared:
         for start, end in parsed.hidden:
             around = parsed.root.descendant_for_byte_range(start, end)
             if around and around.type in _WRAPPERS:
-                self._add_arguments(parsed.code[start:end], ())
+                self._add_arguments(parsed.code[start:end], _scope_of(around))
         self.openings = list(_openings(parsed.root, ()))
 
     def _add(self, name: str, kind: Kind, scope: Scope) -> None:
@@ -102,6 +102,8 @@ class Declared:
         elif name.type in (*NAMES, "primitive_type"):
             self._add(text_of(name), Kind.OTHER, scope)
         if statement.has_error or statement.type == "type_definition" or _template_of(statement):
+            return
+        if self._is_misread and statement.start_point.column:  # It may be a member of a class that did not parse.
             return
         # From the last statement on, so that hidden macros are seen too.
         before = statement.prev_sibling
@@ -168,6 +170,12 @@ def _statements(root: Node) -> Iterator[tuple[Node, Scope]]:
             ahead += ((child, scope) for child in reversed(node.named_children))
         if node.is_error or node.type not in _WRAPPERS:
             yield node, scope
+
+
+def _scope_of(node: Node) -> Scope:
+    """Returns the namespaces around a node, outermost first."""
+    around = [up for up in ancestors(node) if up.type == "namespace_definition"]
+    return tuple(name for definition in reversed(around) for name in _namespaces(definition))
 
 
 def _namespaces(definition: Node) -> Scope:

@@ -29,7 +29,7 @@ _REGIONS = {"begin_exports": "export", "begin_keep": "keep", "end_exports": "", 
 _ON_ONE_LINE = {"export": "export", "keep": "keep", "associated": "keep"}
 _NO_DIRECT_USE = re.compile(r"(?i)includ.*(directly|instead)|(never|not|only|don.t) .*includ|directly.*includ")
 # Such a macro changes what the system's headers declare.
-_FEATURE_MACRO = re.compile(r"_\w+_SOURCE|_FILE_OFFSET_BITS|_TIME_BITS|__STDC_\w+|_GLIBCXX_\w+|NDEBUG|NOMINMAX")
+_FEATURE_MACRO = re.compile(r"_\w+_SOURCE|_FILE_OFFSET_BITS|_TIME_BITS|__STDC_WANT_\w+|_GLIBCXX_\w+|NDEBUG|NOMINMAX")
 
 
 class Aside(Struct, frozen=True):

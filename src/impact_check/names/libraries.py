@@ -32,7 +32,7 @@ _FAMILIES = {
     r"(Qt\w+/)?Q[A-Z]\w+": r"[Qq][A-Z_t]\w*|qu?int\d+|qreal|emit|signals|slots",
     r"(python[\d.]*/)?Python\.h": r"_?Py\w+",
     r"(gtk|gdk|gio|glib)(/.*|\.h)": r"(G|g_|gtk_|gdk_)\w+|g(u?int\d*|char|boolean|pointer|size|double)",
-    r"\w+intrin\.h": r"_mm\w+|__m\d+\w*|_MM_\w+|_\w+_u(32|64)",
+    r"\w+intrin\.h": r"__?[a-z]\w*(?<!__)|_(MM_|Bit|Interlocked)\w+",
 }
 
 

@@ -8,7 +8,7 @@ from msgspec import Raw, msgpack
 from impact_check.cache import Cache
 from impact_check.names.outline import Outline
 
-_ENTRY = "outlines-4"  # Raise the number when the same bytes would give another outline.
+_ENTRY = "outlines-9"  # Raise the number when the same bytes would give another outline.
 _SPARE = 20_000  # outlines that are kept although this run did not use them
 
 

@@ -16,7 +16,7 @@ ASSUMPTION = (
     "Each saving is what remains once the files that need the header include it themselves. It rests on the names "
     "in the files, and no compiler has checked it: `impact-check fix` does that, and writes the patch."
 )
-NO_HEADERS = "No unit includes a file of this repository."
+NO_HEADERS = "There is no header here that a unit includes."
 NO_CUTS = "No include was found that can be cut and would save anything. --all shows the dearest, and why each stays."
 
 

@@ -5,6 +5,7 @@ python benchmarks/peers.py REPOSITORY --header include/core.h [--compile-command
 
 import argparse
 import itertools
+import json
 import random
 import re
 import shutil
@@ -122,11 +123,31 @@ def checks(bench, options, check, suffix):
 def other_commands(bench, header):
     for format in ("json", "markdown", "github", "sarif", "gitlab", "html"):
         bench.time(f"`--format {format}`", [*CHECK, "--format", format], runs=2)
-    for arguments in (["affected", "HEAD~1"], ["why", header], ["graph", header, "--reverse"], ["hotspots"]):
+    for arguments in (
+        ["budget", header],
+        ["affected", "HEAD~1"],
+        ["why", header],
+        ["graph", header, "--reverse"],
+        ["hotspots"],
+    ):
         bench.time(f"`{arguments[0]}`", [PRODUCT, *arguments], memory=arguments == ["hotspots"], runs=2)
+    hook(bench, header)
     commits = min(int(git(bench.clone, "rev-list", "--first-parent", "--count", "HEAD")) - 1, 200)
     command = [PRODUCT, "init", "--force", "--policy", "../drafted.yaml"]
     bench.time(f"`init`, {commits} commits, no cache", command, bench.forget, runs=1)
+
+
+def hook(bench, header):
+    """The hook as pre-commit runs it, without the time that its first run takes to install it."""
+    if pre_commit := shutil.which("pre-commit"):
+        entry = {"id": "check", "name": "check", "entry": PRODUCT, "language": "system", "pass_filenames": False}
+        (config := bench.clone.parent / "hooks.json").write_text(
+            json.dumps({"repos": [{"repo": "local", "hooks": [entry]}]})
+        )
+        bench.append(header)
+        git(bench.clone, "add", header)
+        bench.time("pre-commit, a wide header", [pre_commit, "run", "--config", config], runs=2)
+        git(bench.clone, "commit", "-qm", "Edit")
 
 
 def random_headers(bench, database):

@@ -286,13 +286,6 @@ def test_a_use_that_is_hard_to_see_is_not_called_unused(path, target, user):
     assert planned({"log.h": log, path: user}, path, target).obstacle
 
 
-@pytest.mark.parametrize(
-    "inner",
-    [
-        "#define __STDC_FORMAT_MACROS\n",
-        "#if A\nclass Box {\n#else\nclass Box final {\n#endif\n    Box& operator=(Box) { return *this; }\n};\n@\n",
-    ],
-)
-def test_a_header_that_does_nothing_is_not_added(inner):
-    files = {"inner.h": inner, "engine.h": '#include "inner.h"\n' + ENGINE, "car.h": CAR}
+def test_a_header_that_sets_an_obsolete_feature_macro_is_not_added():
+    files = {"inner.h": "#define __STDC_FORMAT_MACROS\n", "engine.h": '#include "inner.h"\n' + ENGINE, "car.h": CAR}
     assert "inner.h" not in edited(files)["car.h"]

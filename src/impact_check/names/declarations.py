@@ -34,7 +34,7 @@ class Declared:
     def __init__(self, parsed: Parsed) -> None:
         self.declarations: list[Declaration] = []
         self.effect = ""
-        self._code, self._is_misread = parsed.code, parsed.root.has_error
+        self._code = parsed.code
         hidden = [parsed.code[start:end] for start, end in parsed.hidden]
         # A namespace that a macro opens cannot be written out again.
         self._knows_scopes = not any(re.search(r"NAMESPACE|\bNS_|_NS\b", text) for text in hidden)
@@ -102,8 +102,6 @@ class Declared:
         elif name.type in (*NAMES, "primitive_type"):
             self._add(text_of(name), Kind.OTHER, scope)
         if statement.has_error or statement.type == "type_definition" or _template_of(statement):
-            return
-        if self._is_misread and statement.start_point.column:  # It may be a member of a class that did not parse.
             return
         # From the last statement on, so that hidden macros are seen too.
         before = statement.prev_sibling

@@ -9,8 +9,8 @@ from impact_check.model.graph import Graph
 from impact_check.model.paths import is_header, is_source, name_of
 from impact_check.model.sources import Layout
 
-_SETS_FLAGS = re.compile(
-    r"""
+# It is compiled when a changed file first needs it, which most checks are spared.
+_SETS_FLAGS = r"""(?x)
     (?: .*/ )? (?!README) (?:
       # Build scripts, and their toolchain files
         CMakeLists\.txt | CMake(User)?Presets\.json | (GNUm|M|m)akefile(\..*)? | Kbuild(\..*)? | meson\.build
@@ -27,9 +27,7 @@ _SETS_FLAGS = re.compile(
       | conanfile\.(txt|py) | vcpkg(-configuration)?\.json | platformio\.ini | west\.ya?ml | idf_component\.yml
       | [^/]*\.wrap
     )
-    """,
-    re.VERBOSE,
-)
+"""
 # Flags define names with capitals. A bare lower-case word, as in `#include descrip`, is a system header of VMS.
 _NO_MACRO = re.compile(r"#include [a-z0-9_$]+ ")
 _GENERATOR_INPUTS = (".td", ".def", ".rl", ".re", ".idl", ".gperf", ".qrc", ".asn1", ".pyx")
@@ -63,7 +61,7 @@ def _of_change(change: Change, head: Graph, rebuilt: Rebuilt, layout: Layout) ->
         return
     if any(walk.units(name) for _, walk in rebuilt.walks for name in change.paths):
         return
-    if _SETS_FLAGS.fullmatch(path):
+    if re.fullmatch(_SETS_FLAGS, path):
         yield BlindSpot(path, "A build script or setting changed: new flags could rebuild any unit.", "script")
     elif any(is_header(name) or is_source(name) for name in head.files.products(path)):
         advice = "If it is made under another name, say so in sources.generated."

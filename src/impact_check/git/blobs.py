@@ -3,7 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from functools import cached_property, partial
 
 from impact_check.git import disk
 from impact_check.git.objects import ObjectReader
@@ -19,13 +19,17 @@ _DISGUISING = r"^core\.(trustctime|checkstat|fsmonitor|ignorestat|attributesfile
 class RepositoryBlobs:
     def __init__(self, repository: Repository) -> None:
         self.root = repository.root
-        self.ignore_case = repository.ask("config", "--type=bool", "core.ignoreCase") == "true"
+        self._ignores_case = repository.start("config", "--type=bool", "--default=false", "core.ignoreCase")
         self.owners = {"": repository}  # by folder: submodules have their own objects
         self._hash_name = repository.hash_name
         self.sides: tuple[Snapshot, ...] = ()
         self.unfiltered: dict[str, bytes] = {}  # by id: the real text of what git stores through a filter
         self.reader: ObjectReader | None = None  # for a caller that reads a few blobs at a time, many times
         self.clean: disk.Clean | None = None  # set if the head is the working tree, and git converts no files
+
+    @cached_property
+    def ignore_case(self) -> bool:
+        return self._ignores_case().strip() == b"true"
 
     def from_disk(self) -> Callable[[str, str], bytes | None]:
         """Hashing is a third of a large scan, so it is spared for files that git has just found clean."""

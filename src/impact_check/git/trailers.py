@@ -20,7 +20,7 @@ def waivers_in(repository: Repository, ends: Range) -> dict[str, list[str]]:
 
     A trailer that lacks a reason gives an empty one.
     """
-    if ends.base != repository.empty_tree and not repository.find(ends.base):
+    if not repository.find(ends.base) and ends.base != repository.empty_tree:
         return {}  # A tree has no history to leave out.
     commits = [_last_commit(ends), f"^{ends.base}"]
     if repository.is_shallow and ends.base != repository.empty_tree:

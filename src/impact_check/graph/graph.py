@@ -26,6 +26,7 @@ from impact_check.model.numbering import Numbering
 from impact_check.model.paths import is_external, is_internal, name_of
 from impact_check.model.walk import trail, walk
 from impact_check.preprocess.context import MacroContext, Sources
+from impact_check.preprocess.predefined import is_open
 from impact_check.resolve.resolution import MISSING, Resolver, external, tidy
 from impact_check.scan.facts import Condition, Directive, Include, assemblers_spellings, include_at
 
@@ -239,7 +240,9 @@ class IncludeGraph:
             return everyone - never if never else None
         if self.parts.macros.of_build and path in self.parts.macros.of_build.readers:
             return None
-        if include.condition not in self._gates:
+        if include.condition not in self._gates and is_open(include.condition) and self.platforms:
+            self._gates[include.condition] = None
+        elif include.condition not in self._gates:
             true = self._context.truth(path, include.condition).true
             self._gates[include.condition] = None if everyone <= true else true
         return self._gates[include.condition]

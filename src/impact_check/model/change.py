@@ -54,7 +54,9 @@ class Blobs(Protocol):
     """The contents of files, by path and blob id."""
 
     root: str
-    ignore_case: bool
+
+    @property
+    def ignore_case(self) -> bool: ...
 
     def from_disk(self) -> Callable[[str, str], bytes | None]:
         """For a large scan: reads a blob if the file on disk holds it. It can be sent to another process."""

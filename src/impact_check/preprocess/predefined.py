@@ -4,9 +4,11 @@ Each table maps a kind to the names that it always defines, and those that it ma
 name of that table is undefined. A name in no table is not settled here.
 """
 
+import re
 from functools import cache
 
 from impact_check.model.sources import Target
+from impact_check.scan.facts import Condition, names_in
 
 _UNIX = "__unix__ __unix unix"
 _LINUX = f"__linux linux __gnu_linux__ __LINUX__ __GLIBC__ __UCLIBC__ {_UNIX}"
@@ -74,6 +76,9 @@ UNRESERVED = frozenset(
     {"true", "false", "linux", "unix", "sun", "WIN32", "WIN64", "WINNT", "EMSCRIPTEN"}
     | {"i386", "AVR", "mips", "MIPSEB", "MIPSEL", "sparc", "powerpc", "PPC", "mc68000"}
 )
+_TABLES = (_SYSTEMS, _COMPILERS, _PROCESSORS, _LANGUAGES)
+_IN_TABLES = frozenset(" ".join(names for table in _TABLES for row in table.values() for names in row).split())
+_NUMBER = re.compile(r"\b\d|'|\b(?:true|false)\b")
 PLATFORMS = tuple(system for system in _SYSTEMS if system not in ("none", "the others"))
 
 
@@ -85,10 +90,16 @@ def is_predefined(name: str, target: Target, language: str) -> bool | None:
     return _settled(target.system, compiler, target.processor, language).get(name)
 
 
+def is_open(condition: Condition) -> bool:
+    """True only if flags could make the condition true for any toolchain. That is far quicker than evaluating it."""
+    has_values = any(clause.known or _NUMBER.search(clause.test) for clause in condition)
+    return not has_values and _IN_TABLES.isdisjoint(names_in(condition))
+
+
 @cache
 def _settled(*kinds: str) -> dict[str, bool]:
     settled: dict[str, bool] = {}
-    for table, kind in zip((_SYSTEMS, _COMPILERS, _PROCESSORS, _LANGUAGES), kinds, strict=True):
+    for table, kind in zip(_TABLES, kinds, strict=True):
         if kind in table:
             always, maybe = (names.split() for names in table[kind])
             every = {name for row in table.values() for names in row for name in names.split()}

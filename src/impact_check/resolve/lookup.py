@@ -63,21 +63,29 @@ class Lookup(ABC):
             for includer in includers:
                 groups[self.resolve(includer, include)].append(includer)
             return groups.items()
-        if not include.is_quoted:
-            special = self._special_folders(include)
-            usual = [path for path in includers if not path.startswith(special)] if special else includers
-            if len(usual) == len(includers):
-                return [(self._search(includers[0], include), includers)]
-            if usual:
-                groups[self._search(usual[0], include)] = usual
-            includers = [path for path in includers if path.startswith(special)]
-        # Files come nearly in order, and those of one folder read the same.
+        # Most files neither have the header beside them nor lie in a special folder, and all those read the same.
+        near, usual = self._by_nearness(includers, include) if include.is_quoted else ([], includers)
+        if usual and (special := self._special_folders(include)):
+            near += [path for path in usual if path.startswith(special)]
+            usual = [path for path in usual if not path.startswith(special)]
+        if usual:
+            groups[self._search(usual[0], include)] = usual
         last_folder, group = None, list[str]()
-        for includer in includers:
+        for includer in near:  # Files come nearly in order, and those of one folder read the same.
             if (folder := includer.rpartition("/")[0]) != last_folder:
                 last_folder, group = folder, groups[self.resolve(includer, include)]
             group.append(includer)
         return groups.items()
+
+    def _by_nearness(self, includers: list[str], include: Include) -> tuple[list[str], list[str]]:
+        """Two new lists: the files that may find a quoted include beside them, and those that cannot."""
+        if not self._is_plain(spelling := include.spelling):
+            return list(includers), []
+        folders = {path[: -len(spelling)].rstrip("/").lower() for path in self.listing.ending_in(spelling)}
+        near, far = list[str](), list[str]()
+        for path in includers:
+            (near if path.rpartition("/")[0].lower() in folders or path.startswith("../") else far).append(path)
+        return near, far
 
     def _beside(self, includer: str, spelling: str) -> tuple[str, ...] | None:
         return self._locate(includer[: includer.rfind("/") + 1], spelling)

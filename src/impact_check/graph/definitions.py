@@ -40,17 +40,24 @@ class Definitions:
         self._tree = tree
         self._files: set[str] = set()
         self._found: dict[str, list[tuple[str, Definition]]] = {}
-        self._definers: dict[str, list[str]] = defaultdict(list)
+        # Nearly every name has one definer, and a list for each would take most of the time.
+        self._first: dict[str, str] = {}
+        self._others: dict[str, list[str]] = defaultdict(list)
 
     def add(self, nodes: Iterable[str]) -> None:
         new = sorted(node for node in nodes if node not in self._files and node[0] not in "<\0")
         self._files.update(new)
         for path, names in self._tree.facts(scanner.macro_names, new).items():
-            defined = set(names.split())
-            for name in defined:
-                self._definers[name].append(path)
-            for name in self._found.keys() & defined:
+            defined = dict.fromkeys(names.split(), path)
+            for name in self._found.keys() & defined.keys():
                 del self._found[name]
+            for name in self._first.keys() & defined.keys():
+                self._others[name].append(defined.pop(name))
+            self._first.update(defined)
+
+    def definers(self, name: str) -> list[str]:
+        """At least the files that define or undefine a macro."""
+        return [self._first[name], *self._others.get(name, ())] if name in self._first else []
 
     def __call__(self, name: str) -> list[tuple[str, Definition]]:
         if name not in self._found:
@@ -58,7 +65,7 @@ class Definitions:
         return self._found[name]
 
     def _find(self, name: str) -> list[tuple[str, Definition]]:
-        records = self._tree.facts(scanner.definitions, self._definers[name]) if name in self._definers else {}
+        records = self._tree.facts(scanner.definitions, self.definers(name)) if name in self._first else {}
         found = ((path, one) for path in sorted(records) for one in facts.definitions_in(records[path], name))
         # In a template, #undef only marks the place where the build writes a definition.
         return [(path, one) for path, one in found if one.text or not is_template(path)]

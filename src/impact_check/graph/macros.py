@@ -1,7 +1,8 @@
 """What macros decide in one graph: the values of computed includes and, with a build, the truth of conditions."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -19,6 +20,7 @@ from impact_check.model.numbering import Numbering
 from impact_check.resolve.resolution import NOWHERE, Resolver
 from impact_check.scan.facts import Directive, include_at
 
+K = TypeVar("K")
 # What a compilation of a build reads, and so takes macros from. A module is a compilation of its own.
 EVERY_FILE = Follow((*TEXTUAL, Directive.PROBE, Directive.HEADER_UNIT), every_target, unlikely_extras=True)
 
@@ -35,8 +37,11 @@ class MacroValues(Struct, frozen=True):
 
     def is_within(self, other: "MacroValues") -> bool:
         """True only if the other gives every possible edge that this does."""
-        if self.solved is other.solved or self.of_build:
-            return self.solved is other.solved
+        if self.solved is other.solved:
+            return True
+        if (old := self.of_build) and (new := other.of_build):
+            closing = {line: some for line, some in new.never.items() if line in old.never}
+            return _covers(old.never, closing) and _covers(new.always, old.always) and _covers(new.values, old.values)
         return all(_targets(some) <= _targets(other.extras.get(path, ())) for path, some in self.extras.items())
 
 
@@ -82,6 +87,10 @@ def with_no_build(
     computed = scoping.edges_in(result.solution, problem.numbering)
     unevaluated = scoping.without_value(result.solution, scope)
     return MacroValues(computed, {}, unevaluated, None, result, scope)
+
+
+def _covers(larger: Mapping[K, BitMap], smaller: Mapping[K, BitMap]) -> bool:
+    return all(key in larger and some <= larger[key] for key, some in smaller.items())
 
 
 def _targets(extras: Iterable[Extra]) -> set[tuple[str, str]]:

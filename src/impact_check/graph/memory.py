@@ -21,6 +21,7 @@ from impact_check.resolve.standard import STANDARD_HEADERS
 from impact_check.scan import facts, scanner
 
 SLOTS = ("head", "base")  # Today's head is tomorrow's base, so it is tried first.
+_MOST = 0.9  # With more of the compilations stale, solving the rest too is quicker than merging.
 _FEW_FILES = 100  # Lexing so many is quicker than loading the names of every file's macros.
 
 
@@ -58,6 +59,8 @@ def solved(problem: Problem, key: str, like: Solved | None, slot: str | None) ->
             break
     if not stale and nearest.among == everyone:
         return nearest
+    if len(stale) > _MOST * len(everyone):
+        stale = everyone
     solution, grounds = solve(problem, stale)
     inputs = _inputs(problem, solution, grounds)
     if kept := everyone - stale:
@@ -123,7 +126,7 @@ def _inputs(problem: Problem, solution: Solution, grounds: Grounds) -> Inputs:
     return Inputs(
         {path: tree.blob(tree.holder(path)) for path in files},
         _includes(tree, files),
-        _definitions(tree, files, frozenset(grounds.macros)),
+        _definitions(tree, grounds.definers, frozenset(grounds.macros)),
         frozenset(grounds.macros),
         _bearers(tree, set(map(facts.name_in, lines))),
         _bearers(tree, others),

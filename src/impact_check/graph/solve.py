@@ -54,6 +54,7 @@ class Grounds(Struct, frozen=True):
     """What a solution rests on, beside the files that are read."""
 
     macros: set[str]  # those that were looked up
+    definers: set[str]  # at least the files that define any of those, among those that are read
     sought: set[str]  # the names that computed includes came to, whether or not a file bears them
 
 
@@ -117,7 +118,9 @@ class _Solver:
             },
             self._lacking,
         )
-        return solution, Grounds(self._consulted.union(self._context.consulted, self._settings.consulted), self._sought)
+        consulted = self._consulted.union(self._context.consulted, self._settings.consulted)
+        definers = {path for name in consulted for path in self._definitions.definers(name) if path in solution.readers}
+        return solution, Grounds(consulted, definers, self._sought)
 
     def _gate(self, path: str, include: Include) -> BitMap | None:
         if not (truth := self._truths.get((path, include))):

@@ -141,9 +141,8 @@ def hook(bench, header):
     """The hook as pre-commit runs it, without the time that its first run takes to install it."""
     if pre_commit := shutil.which("pre-commit"):
         entry = {"id": "check", "name": "check", "entry": PRODUCT, "language": "system", "pass_filenames": False}
-        (config := bench.clone.parent / "hooks.json").write_text(
-            json.dumps({"repos": [{"repo": "local", "hooks": [entry]}]})
-        )
+        config = bench.clone.parent / "hooks.json"
+        config.write_text(json.dumps({"repos": [{"repo": "local", "hooks": [entry]}]}))
         bench.append(header)
         git(bench.clone, "add", header)
         bench.time("pre-commit, a wide header", [pre_commit, "run", "--config", config], runs=2)

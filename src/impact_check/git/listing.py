@@ -32,7 +32,7 @@ class Tree(Struct):
     submodules: dict[str, str]
 
     def changed(self, differences: list[Difference]) -> "Tree":
-        """Paths stay in git's order, so that equal trees are quick to recognise."""
+        """Returns a copy with the differences laid over it."""
         tree = Tree(self.files.copy(), self.links.copy(), self.submodules.copy())
         entries = {difference.old_path: Entry(ABSENT, "") for difference in differences if difference.old_path}
         entries |= {difference.path: difference.new for difference in differences}
@@ -40,8 +40,6 @@ class Tree(Struct):
             _place(tree.files, path, entry, entry.mode not in (ABSENT, SUBMODULE))
             _place(tree.links, path, entry, entry.mode == LINK)
             _place(tree.submodules, path, entry, entry.mode == SUBMODULE)
-        if any(path in tree.files and path not in self.files for path in entries):
-            tree.files = {path: tree.files[path] for path in sorted(tree.files)}
         return tree
 
 

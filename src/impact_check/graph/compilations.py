@@ -52,7 +52,7 @@ class Platforms:
             for layer, platform in enumerate(self.platforms)
             for language, some in self._languages.items()
         ]
-        return Commands(self._numbering.all, toolchains, unknown=self._numbering.all)
+        return Commands(self._numbering.all, toolchains, unknown=self._numbering.all, trusts_names=True)
 
     @cached_property
     def dialects(self) -> Mapping[str, BitMap]:

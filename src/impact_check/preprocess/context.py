@@ -16,7 +16,7 @@ from impact_check.model.sources import Target
 from impact_check.preprocess import macros
 from impact_check.preprocess.conditions import Truth, truth_of
 from impact_check.preprocess.macros import UNKNOWN_MACRO, Macro
-from impact_check.preprocess.predefined import UNRESERVED, is_predefined
+from impact_check.preprocess.predefined import UNRESERVED, is_predefined, systems_named_by
 from impact_check.preprocess.states import State
 from impact_check.scan.facts import Clause, Condition, Definition
 
@@ -33,6 +33,7 @@ class Commands(Struct, frozen=True):
     flags: Callable[[str], Sequence[tuple[str, BitMap]]] = lambda name: ()  # the text of each -D of a name
     unknown: BitMap = BitMap()  # those whose flags are not known, and may define anything
     unflagged: frozenset[str] = frozenset()  # names that even those flags are taken not to define
+    trusts_names: bool = False  # whether they are taken to define a macro such as `OS_WIN` only for that system
 
 
 class Sources(Struct, frozen=True):
@@ -160,8 +161,10 @@ class MacroContext:
         for text, some in commands.flags(name):
             holds_for[macros.parse(text)] |= some
             given |= some
+        systems = systems_named_by(name) if commands.trusts_names else ()
         for target, language, some in commands.toolchains:
-            if (is_defined := is_predefined(name, target, language)) is not None:
+            is_defined = is_predefined(name, target, language)
+            if is_defined is not None or (systems and target.system not in systems):
                 settled |= some
             if is_defined:
                 holds_for[UNKNOWN_MACRO] |= some

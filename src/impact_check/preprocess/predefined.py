@@ -78,6 +78,11 @@ UNRESERVED = frozenset(
 )
 _TABLES = (_SYSTEMS, _COMPILERS, _PROCESSORS, _LANGUAGES)
 _IN_TABLES = frozenset(" ".join(names for table in _TABLES for row in table.values() for names in row).split())
+_NAMED_FOR = {
+    "WIN|WIN32|WIN64|WINDOWS|MSWIN|MSVC|MINGW": ("windows", "cygwin"),
+    "OS_MAC|MACOS|MACOSX|OSX|DARWIN|APPLE|IOS": ("macos", "ios"),
+}
+_NEGATED = re.compile(r"(^|_)(NO|NOT|NON|WITHOUT|DISABLED?|OR|LINUX|UNIX)(_|$)")
 _NUMBER = re.compile(r"\b\d|'|\b(?:true|false)\b")
 PLATFORMS = tuple(system for system in _SYSTEMS if system not in ("none", "the others"))
 
@@ -90,10 +95,18 @@ def is_predefined(name: str, target: Target, language: str) -> bool | None:
     return _settled(target.system, compiler, target.processor, language).get(name)
 
 
+@cache
+def systems_named_by(name: str) -> tuple[str, ...]:
+    """The only systems for which a project would define a macro such as `OS_WIN`, if its name tells."""
+    named = [systems for words, systems in _NAMED_FOR.items() if re.search(rf"(^|_)({words})(_|$)", name)]
+    return named[0] if len(named) == 1 and not _NEGATED.search(name) else ()
+
+
 def is_open(condition: Condition) -> bool:
     """True only if flags could make the condition true for any toolchain. That is far quicker than evaluating it."""
     has_values = any(clause.known or _NUMBER.search(clause.test) for clause in condition)
-    return not has_values and _IN_TABLES.isdisjoint(names_in(condition))
+    names = names_in(condition)
+    return not has_values and _IN_TABLES.isdisjoint(names) and not any(map(systems_named_by, names))
 
 
 @cache

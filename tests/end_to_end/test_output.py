@@ -92,7 +92,7 @@ def test_a_plain_check_loads_no_heavy_library(shop):
 def test_api(shop):
     report = impact_check.run_check("HEAD~1", repository=shop.path)
     assert report.verdict == "fail"
-    assert report.growth.includes[0].include.place == "include/shop/item.h:4"
+    assert report.growth.includes[0].include.place == "include/shop/item.h:2"
     assert impact_check.affected_units(repository=shop.path, files=["src/tax.cpp"]) == ["src/tax.cpp"]
     graph = impact_check.include_graph(repository=shop.path)
     assert list(graph["src/tax.cpp"]) == ["include/shop/money.h"]

@@ -199,7 +199,8 @@ class Savings:
         if len(inner) > _FEW and all(self._flows[a][b] == self._reach.readers[a] for a, b in inner):
             import networkx
 
-            cycle, start = networkx.DiGraph(inner), min(members)
+            cycle: networkx.DiGraph[str] = networkx.DiGraph(inner)
+            start = min(members)
             down, up = (networkx.immediate_dominators(way, start) for way in (cycle, cycle.reverse()))
             yield from ((a, b) for a, b in inner if down.get(b) != a and up.get(a) != b)
 

@@ -344,7 +344,7 @@ def test_a_folder_with_no_room_for_its_name_is_named_below_the_map(repo, show):
 def test_nothing_to_show(repo, show, files):
     repo.commit(files)
     expect(show().locator("#verdict")).to_have_text("PASS")
-    expect(show("hotspots").locator("#headers")).to_contain_text("No unit includes")
+    expect(show("hotspots").locator("#headers")).to_contain_text("no header here")
 
 
 def test_equal_input_gives_equal_bytes(repo):

@@ -257,3 +257,21 @@ def test_a_file_that_a_missing_header_is_named_after_is_a_blind_spot(repo, path,
     repo.commit({path: "1\n", "a.cpp": '#include "build/browse_py.h"\n'})
     repo.commit({path: "2\n"})
     assert (path in [spot["path"] for spot in repo.report("HEAD~1")["blind_spots"]]) == is_named
+
+
+@pytest.mark.parametrize(
+    ("files", "units"),
+    [
+        ({"lib/precompiled.h": '#include "../core.h"\n'}, ["lib/a.cpp"]),
+        ({"include/app_pch.hpp": '#include "../core.h"\n'}, ["lib/a.cpp", "tool/b.cpp"]),
+        ({"lib/pch.h": '#include "../core.h"\n', "lib/pch.cpp": '#include "pch.h"\n'}, ["lib/a.cpp", "lib/pch.cpp"]),
+        ({"lib/pch.h": '#include "../core.h"\n', "tool/b.cpp": '#include "../lib/pch.h"\n'}, ["tool/b.cpp"]),
+        ({"lib/pch.h": '#include "../core.h"\n', "gui/pch_qmake.h": '#include "pch.h"\n'}, ["lib/a.cpp"]),
+        ({"lib/other.h": '#include "../core.h"\n'}, []),
+    ],
+)
+def test_a_precompiled_header_that_no_file_includes_may_be_forced(repo, files, units):
+    repo.commit({"core.h": "", "lib/a.cpp": "", "tool/b.cpp": ""} | files)
+    repo.commit({"core.h": "int core;\n"})
+    assert repo.affected("HEAD~1") == units
+    assert repo.run("HEAD~1", "--format", "html").code == 0

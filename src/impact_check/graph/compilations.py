@@ -8,6 +8,7 @@ from typing import Protocol, TypeVar
 from pyroaring import BitMap
 
 from impact_check.graph.extras import Extra, Extras, Kind, possible_edge
+from impact_check.graph.precompiled import possibly_forced
 from impact_check.graph.tree import Tree
 from impact_check.libraries.table import dialect_of
 from impact_check.model.numbering import Numbering
@@ -60,7 +61,7 @@ class Platforms:
 
     def extras(self, tree: Tree, numbering: Numbering) -> Extras:
         forced = _forced_by_policy(tree)
-        return dict.fromkeys(numbering.numbers, forced) if forced else {}
+        return dict.fromkeys(numbering.numbers, forced) if forced else possibly_forced(tree, numbering.numbers)
 
     @cached_property
     def _numbering(self) -> Numbering:

@@ -14,6 +14,7 @@ class Kind(Enum):
 
     FORCED = "-include {spelling}"
     COMPUTED = "#include {macro}"
+    PRECOMPILED = "(if it is forced in as a precompiled header)"
     GENERATED = "(generated from it)"
     RECORDED = "(in the recorded graph)"
 

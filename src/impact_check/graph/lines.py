@@ -57,10 +57,9 @@ class Lines:
         ]
         for extra in edges.extras(path):
             macro_lines = (line for line, include in numbered if include.operand == extra.macro)
-            is_computed = extra.kind is Kind.COMPUTED
-            found.append(
-                (edges.of_extra(path, extra), next(macro_lines, None) if is_computed else None, extra.text, is_computed)
-            )
+            line = next(macro_lines, None) if extra.kind is Kind.COMPUTED else None
+            is_conditional = extra.kind in (Kind.COMPUTED, Kind.PRECOMPILED)
+            found.append((edges.of_extra(path, extra), line, extra.text, is_conditional))
         for leading, line, text, is_conditional in found:
             for edge in edges.through_junctions(leading):
                 is_followed = among is None or edge.holds_for is None or edge.holds_for.intersect(among)

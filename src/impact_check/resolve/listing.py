@@ -6,13 +6,15 @@ from functools import cached_property
 from itertools import filterfalse
 
 from impact_check.model.change import Snapshot
-from impact_check.model.paths import name_of
+from impact_check.model.paths import ends_in, name_of
 from impact_check.model.sources import Layout
 from impact_check.resolve import generated
 from impact_check.resolve.links import follow, index_links
 
 Index = dict[str, list[str]]
 _MANY_NAMESAKES = 16
+PRECOMPILED_STEMS = ("pch", "precompiled", "precomp", "stdafx")
+_is_precompiled = ends_in(".pch", *(stem + suffix for stem in PRECOMPILED_STEMS for suffix in (".h", ".hpp", ".hxx")))
 
 
 def patched(index: Index, removed: Mapping[str, Collection[str]], added: Mapping[str, list[str]]) -> Index:
@@ -88,6 +90,11 @@ class Listing:
             namesakes = self.by_name.get(name_of(path).lower(), ()) if ignore_case else ()
             path = next((other for other in namesakes if other.lower() == path.lower()), "")
         return (path, *passed) if path and path not in self.links.dangling else None
+
+    @cached_property
+    def named_as_precompiled(self) -> list[str]:
+        """The files with a name such as `pch.h`, sorted."""
+        return sorted(path for name in filter(_is_precompiled, self.by_name) for path in self.by_name[name])
 
     @cached_property
     def folder_link_names(self) -> set[str]:

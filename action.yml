@@ -69,12 +69,12 @@ runs:
         probe='
         import importlib.util, sys
         has = importlib.util.find_spec
-        if sys.version_info >= (3, 11) and (has("pip") or has("ensurepip")):
+        if sys.version_info >= (3, 15) and (has("pip") or has("ensurepip")):
             sys.stdout.write(sys.executable if has("pip") else sys._base_executable)'
-        for candidate in python3 python "$RUNNER_TOOL_CACHE"/Python/3.*/*/{bin/python3,python.exe}; do
+        for candidate in python3 python python3.15 "$RUNNER_TOOL_CACHE"/Python/3.*/*/{bin/python3,python.exe}; do
           python=$("$candidate" -I -c "$probe" 2>/dev/null) && [ -n "$python" ] && break
         done
-        [ -n "$python" ] || fail "impact-check needs Python 3.11 or later, with pip. Run actions/setup-python first."
+        [ -n "$python" ] || fail "impact-check needs Python 3.15 or later, with pip. Run actions/setup-python first."
 
         script="$GITHUB_ACTION_PATH/src/impact_check/cli/install.py"
         private=$("$python" -I "$script" "$RUNNER_TEMP/impact-check-venv") || fail "impact-check could not be installed."

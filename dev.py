@@ -88,7 +88,7 @@ def lock(*options):
     install("test")
     with tempfile.TemporaryDirectory() as folder:
         (wanted := Path(folder, "wanted.in")).write_text("\n".join(action_requirements()))
-        pinning = ("--universal", "--python-version=3.11", "--generate-hashes", "--only-binary=:all:")
+        pinning = ("--universal", "--python-version=3.15", "--generate-hashes", "--only-binary=:all:")
         plain = ("--quiet", "--no-header", "--no-annotate", *(f"--no-emit-package={name}" for name in NOT_IN_ACTION))
         if code := run("uv", "pip", "compile", *pinning, *plain, "--output-file", LOCK, *options, wanted):
             return code
@@ -97,7 +97,7 @@ def lock(*options):
 
 
 if __name__ == "__main__":
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit("impact-check needs Python 3.11 or later.")
+    if sys.version_info < (3, 15):  # noqa: UP036
+        sys.exit("impact-check needs Python 3.15 or later.")
     command = {"demo": demo, "test": test, "lint": lint, "lock": lock}.get("".join(sys.argv[1:2]))
     sys.exit(int(command(*sys.argv[2:])) if command else __doc__)

@@ -38,7 +38,7 @@ def megabytes(command, folder):
         try:
             children = "".join(task.read_text() for task in Path(f"/proc/{process}/task").glob("*/children"))
             own = Path(f"/proc/{process}/smaps_rollup").read_text().split("Pss:")[1].split()[0]
-        except (OSError, IndexError):
+        except OSError, IndexError:
             return 0
         return int(own) + sum(map(held, children.split()))
 

@@ -19,7 +19,6 @@ jobs:
       fail-fast: false
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
-        python: ["3.11", "3.14"]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 30
     steps:
@@ -33,7 +32,7 @@ jobs:
           comment: false
       - uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
         with:
-          python-version: ${{ matrix.python }}
+          python-version: "3.15"
       - run: python -m pip install --editable ".[test]"
       - run: python -m pytest -n auto --cov=impact_check
 
@@ -47,6 +46,6 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-python@a309ff8b426b58ec0e2a45f0f869d46889d02405 # v6.2.0
         with:
-          python-version: "3.11"
+          python-version: "3.15"
       - run: python -m pip install --editable ".[test,lint]"
       - run: pre-commit run --all-files --show-diff-on-failure

@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TypedDict, Unpack
+
+lazy import networkx
 
 from impact_check.analysis.cost import MICROSECONDS
 from impact_check.analysis.rebuild import all_units
@@ -16,10 +18,7 @@ from impact_check.model.walk import walk
 from impact_check.request import Request
 from impact_check.verdict import check
 
-if TYPE_CHECKING:
-    import networkx
-
-StrPath = str | os.PathLike[str]
+type StrPath = str | os.PathLike[str]
 
 
 class Options(TypedDict, total=False):
@@ -44,10 +43,8 @@ def affected_units(revision: str | None = None, **options: Unpack[Options]) -> l
     return measure(_request(revision, options)).affected
 
 
-def include_graph(revision: str | None = None, **options: Unpack[Options]) -> "networkx.DiGraph[str]":
+def include_graph(revision: str | None = None, **options: Unpack[Options]) -> networkx.DiGraph[str]:
     """All that the units read at the head, in the likely reading. Nodes have `seconds`, `bytes` and `unit`."""
-    import networkx
-
     found = measure(_request(revision, options)).graph
     reach = found.reach(all_units(found), Reading.LIKELY)
     paths = sorted(reach.files)

@@ -7,11 +7,8 @@ import hashlib
 import os
 import zlib
 from contextlib import suppress
-from typing import TypeVar
 
 from msgspec import DecodeError, msgpack
-
-T = TypeVar("T")
 
 VERSION = "0.1.0"  # the package's, which takes too long to look up
 FORMAT = b"%s/11" % VERSION.encode()  # Raise it whenever the meaning of any entry changes between releases.
@@ -35,7 +32,7 @@ class Cache:
         self._folder = folder
         self._trimmed = False
 
-    def get(self, key: str, shape: type[T]) -> T | None:
+    def get[T](self, key: str, shape: type[T]) -> T | None:
         if self._folder:
             path = os.path.join(self._folder, key)
             with suppress(OSError, DecodeError), open(path, "rb") as file:

@@ -2,7 +2,6 @@
 
 import os
 from itertools import chain
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -22,9 +21,7 @@ from impact_check.policy.load import misplaced
 from impact_check.policy.schema import Policy
 from impact_check.request import Request, load_policy, open_cache
 from impact_check.scan.scanner import Scanner
-
-if TYPE_CHECKING:
-    from impact_check.builds.database import Database
+lazy from impact_check.builds.database import Database
 
 
 class Measurement(Struct, frozen=True):
@@ -38,7 +35,7 @@ class Measurement(Struct, frozen=True):
     impact: ChangeImpact
     blind_spots: list[BlindSpot]
     warnings: list[str]
-    database: "Database | None"
+    database: Database | None
     recorded: Recorded | None
 
     @property

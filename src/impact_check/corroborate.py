@@ -21,6 +21,8 @@ from impact_check.model.graph import Reading
 from impact_check.model.paths import is_header, is_source
 from impact_check.model.report import Recorded
 from impact_check.model.walk import walk
+lazy from impact_check.builds.compiler import ask_compilers
+lazy from impact_check.builds.doxygen import matching, read_recording
 
 
 def open_database(path: str, comparison: Comparison, cache: Cache, *, required: bool) -> Database | None:
@@ -91,8 +93,6 @@ def ask_the_compiler(
     doubts = refine.in_doubt(rebuilt, head)
     if not (doubtful := BitMap.union(BitMap(), BitMap(), *doubts.values())):
         return rebuilt, []
-    from impact_check.builds.compiler import ask_compilers
-
     answers = ask_compilers(database, _states(head, doubtful), head.files.listing.root, cache, progress)
     failures = [
         BlindSpot(unit, f"Its compiler gave no answer, so it stays counted: {complaint}", "compiler")
@@ -115,8 +115,6 @@ def add_recorded(
     rebuilt: Rebuilt, scanned: Rebuilt, sides: ChangeSides, locations: list[str], cache: Cache
 ) -> tuple[Rebuilt, Recorded, IncludeGraph]:
     """The rebuild with the units that only a recorded graph's edges lead to; and the head with those edges."""
-    from impact_check.builds.doxygen import read_recording
-
     head = sides.head
     recording = read_recording(locations, {*sides.base.files.listing.paths, *head.files.listing.paths}, cache)
     edges = {path: [*recording.includes.get(path, ()), *recording.reaches.get(path, ())] for path in recording.files}
@@ -127,8 +125,6 @@ def add_recorded(
 
 def affected_in_recording(locations: list[str], names: Collection[str]) -> tuple[list[str], list[str]]:
     """With no repository: the units that a recorded graph knows to read the files, and what to bear in mind."""
-    from impact_check.builds.doxygen import matching, read_recording
-
     recording = read_recording(locations, None, Cache(None))
     includers: dict[str, list[str]] = {}
     for path, targets in (*recording.includes.items(), *recording.reaches.items()):

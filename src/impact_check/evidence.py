@@ -1,7 +1,6 @@
 """What other tools know of the build. A plain check has none of it, and then loads none of their readers."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
@@ -17,9 +16,9 @@ from impact_check.model.report import Recorded
 from impact_check.model.sources import Build
 from impact_check.policy.schema import Policy
 from impact_check.request import Request, located
-
-if TYPE_CHECKING:
-    from impact_check.builds.database import Database
+lazy from impact_check import corroborate
+lazy from impact_check.builds.database import Database
+lazy from impact_check.builds.ninja import compile_times
 
 
 class Refined(Struct, frozen=True):
@@ -36,7 +35,7 @@ class Evidence(Struct, frozen=True):
     comparison: Comparison  # with the build's own files, if there is a build
     graphs: list[str]  # where Doxygen's output lies
     warnings: Sequence[str] = ()
-    database: "Database | None" = None
+    database: Database | None = None
     times: Mapping[str, float] | None = None  # each unit's last compile
 
     @property
@@ -51,8 +50,6 @@ class Evidence(Struct, frozen=True):
         """Returns the rebuild as the compiler narrows it and as recorded graphs widen it, where those are asked for."""
         if not self.database and not self.graphs:
             return Refined(scanned, sides.head)
-        from impact_check import corroborate
-
         rebuilt, head, blind_spots, recorded = scanned, sides.head, [], None
         if self.database:
             corroborate.refuse_other_tree(self.database, sides)
@@ -78,9 +75,6 @@ def gather_evidence(
         raise CheckError("--exact needs the compilers' commands. Add --compile-commands PATH.")
     if not wanted:
         return Evidence(request, repository, cache, comparison, graphs)
-    from impact_check import corroborate
-    from impact_check.builds.ninja import compile_times
-
     is_required = bool(request.compile_commands or request.exact)
     if not (database := corroborate.open_database(wanted[0], comparison, cache, required=is_required)):
         warning = f"{sources.compile_commands} is not built yet, so the sources were scanned instead."

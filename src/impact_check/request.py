@@ -11,6 +11,7 @@ from impact_check.model.change import Progress, Selection, no_progress
 from impact_check.model.report import WaiverKind
 from impact_check.policy.load import find_policy
 from impact_check.policy.schema import Policy
+lazy from impact_check.git.stored import read_left_out
 
 
 class Request(Struct, frozen=True, kw_only=True):
@@ -36,8 +37,6 @@ def load_policy(repository: Repository, request: Request) -> Policy:
 def _left_out(repository: Repository, location: str) -> bytes | None:
     if not os.path.exists(os.path.join(repository.git_dir, "info", "sparse-checkout")):
         return None
-    from impact_check.git.stored import read_left_out
-
     return read_left_out(repository, location)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from datetime import date
-from itertools import chain
 
 from msgspec import structs
 
@@ -15,6 +14,7 @@ from impact_check.policy.load import without_rules
 from impact_check.policy.proposals import tightening
 from impact_check.policy.schema import Policy
 from impact_check.request import Request
+lazy from impact_check.advice import advise
 
 _NO_REASON = "The waiver in commit {} gives no reason, so it does not count. Write one after the colon."
 
@@ -35,7 +35,7 @@ def conclude(measurement: Measurement, request: Request) -> Report:
         given = waivers_in(measurement.repository, measurement.range)
         trailers = {commit: list(filter(None, reasons)) for commit, reasons in given.items() if any(reasons)}
         warnings += [_NO_REASON.format(commit[:7]) for commit in given if commit not in trailers]
-        offers = [("trailer", reason) for reason in dict.fromkeys(chain.from_iterable(trailers.values()))]
+        offers = [("trailer", reason) for reason in dict.fromkeys(*given for given in trailers.values())]
         offers += request.waivers
     warnings += idle_rules(policy, impact, today, offers)
 
@@ -54,8 +54,6 @@ def _advised(findings: list[Finding], measurement: Measurement, request: Request
     """Returns the findings, with advice from the names in the files if an include fails a limit on growth."""
     if not any(one.rule in ("growth", "budget") and one.level == "fail" and not one.waived for one in findings):
         return findings
-    from impact_check.advice import advise
-
     return advise(findings, measurement, request)
 
 

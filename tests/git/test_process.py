@@ -14,7 +14,7 @@ from impact_check.git.repository import Repository
 @pytest.mark.parametrize("imports", ["impact_check.git.process, git", "git, impact_check.git.process"])
 def test_a_caller_still_gets_the_whole_of_gitpython(repo, imports):
     commit = repo.commit()
-    script = f"import {imports}; print(git.Repo().head.commit.hexsha)"
+    script = f"import {imports}; print(git.Repo.GitCommandWrapperType().rev_parse('HEAD'))"
     assert subprocess.check_output([sys.executable, "-c", script], cwd=repo.path, text=True).strip() == commit
 
 

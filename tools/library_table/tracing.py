@@ -36,7 +36,7 @@ class Visit:
     path: str
     counts: np.ndarray | None = None  # of FEATURES. None if a guard kept the preprocessor from opening the file.
     has_code: bool = False  # in the file or below it
-    children: list["Visit"] = field(default_factory=list)
+    children: list[Visit] = field(default_factory=list)
 
 
 @dataclass

@@ -71,7 +71,8 @@ def blame(gains: Gains, among: BitMap, changed: Container[str], *, chains: bool 
     priced.sort(key=lambda line: (-line[0], -line[1], -len(line[4]), line[2:4]))
     blames = []
     for rank, (cost, size, path, target, readers) in enumerate(priced):
-        hop, chain = gains.hop(path, target), Chain()
+        hop = gains.hop(path, target)
+        chain: Chain = ()
         if chains and rank < CHAINS:
             example = example_of(readers, gains.unit)
             chain = (*graph.chain(gains.unit(example), path, Reading.PRICED, example), hop)

@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection
 
+lazy import networkx
+
 from impact_check.analysis.dependencies import written_gains
 from impact_check.model.change import Change
 from impact_check.model.graph import Chain, Reach, Reading, Sides
@@ -34,8 +36,6 @@ def find_cycles(sides: Sides, held: Collection[Change]) -> list[Chain]:
 
 def _cycle_numbers(reach: Reach) -> dict[str, int]:
     """A number for each file. Files have the same one if they reach each other."""
-    import networkx
-
     graph: networkx.DiGraph[str] = networkx.DiGraph()
     graph.add_nodes_from(reach.files)
     graph.add_edges_from((path, target) for target, paths in reach.includers.items() for path in paths)

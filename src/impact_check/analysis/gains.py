@@ -37,12 +37,12 @@ class Gains:
         self._old_names = {new_name: old_name for old_name, new_name in renamed.items()}
 
     @classmethod
-    def of(cls, sides: Sides, units: BitMap, reading: Reading, real: Side | None = None) -> "Gains":
+    def of(cls, sides: Sides, units: BitMap, reading: Reading, real: Side | None = None) -> Gains:
         before, after = sides.reach(units, reading)
         old, new = Side(sides.base, before), Side(sides.head, after)
         return cls(old, new, new_names(sides.changes), sides.rewired, reading, real)
 
-    def reversed(self) -> "Gains":
+    def reversed(self) -> Gains:
         """What is lost."""
         return Gains(self.new, self.old, self._old_names, self._rewired, self.reading)
 

@@ -14,7 +14,7 @@ from impact_check.model.graph import Graph, Reading, Sides
 from impact_check.model.impact import Blame, Growth, OwnText
 from impact_check.model.paths import is_internal
 
-Measure = Callable[[Graph, Collection[str]], Sequence[int]]
+type Measure = Callable[[Graph, Collection[str]], Sequence[int]]
 
 
 class _Edit(Struct, frozen=True):
@@ -39,7 +39,7 @@ class _Option(Struct, frozen=True):
     def rank(self) -> tuple[float, ...]:
         return self.percent, self.seconds, self.bytes, self.gainers
 
-    def is_like(self, other: "_Option") -> bool:
+    def is_like(self, other: _Option) -> bool:
         """Whether the two add so nearly the same that naming the platform would be noise."""
         return all(
             isclose(mine, theirs, rel_tol=0.05) for mine, theirs in zip(self.rank()[1:], other.rank()[1:], strict=True)

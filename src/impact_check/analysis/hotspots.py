@@ -124,7 +124,7 @@ class Pricer:
         graph, hop, losses = self._graph, candidate.include, candidate.sampled
         readers = self.reach.readers[hop.path]
         freed = graph.numbering.units_of(BitMap.union(*(losses.get(one, BitMap()) for one in candidate.targets)))
-        size = candidate.scale * sum(map(mul, graph.files.sizes(losses), map(len, losses.values())))
+        size = candidate.scale * sum(map(mul, graph.files.sizes(losses), map(len, losses.values()), strict=True))
         example = (losses.get(hop.target) or self.reach.flows(hop.path)[hop.target]).min()
         return Cut(
             include=hop,

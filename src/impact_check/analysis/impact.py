@@ -69,7 +69,7 @@ class ChangeImpact:
         times: Mapping[str, float] | None = None,
         held: frozenset[Change] = frozenset(),
         shares: Shares | None = None,
-        whole: "ChangeImpact | None" = None,
+        whole: ChangeImpact | None = None,
     ) -> None:
         """`times` gives each unit's compile time, where a build has recorded it.
 
@@ -96,7 +96,7 @@ class ChangeImpact:
     def changes(self) -> Sequence[Change]:
         return self.sides.changes
 
-    def only(self, changes: Collection[Change]) -> "ChangeImpact":
+    def only(self, changes: Collection[Change]) -> ChangeImpact:
         held = self._held.union(set(self.changes).difference(changes))
         if held == self._held:
             return self
@@ -190,7 +190,7 @@ class ChangeImpact:
         return self._growth[part, detail]
 
     @cached_property
-    def without_local(self) -> "ChangeImpact | None":
+    def without_local(self) -> ChangeImpact | None:
         """The impact without the edits to sources that only one unit reads. None if that leaves nothing."""
         numbers = self.head.numbering.numbers
 

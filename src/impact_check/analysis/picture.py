@@ -10,7 +10,7 @@ from impact_check.model.graph import Graph, Reading
 from impact_check.model.paths import is_external
 from impact_check.model.walk import walk
 
-_Edges = Mapping[tuple[str, str], bool]  # includer and target: whether the include is likely
+type _Edges = Mapping[tuple[str, str], bool]  # includer and target: whether the include is likely
 _ROOT, _EXTERNAL = "./", "<external headers>"  # the outermost groups
 
 

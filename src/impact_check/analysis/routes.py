@@ -23,7 +23,7 @@ def step(graph: Graph, path: str, target: str) -> Step:
     return Step(structs.replace(hop, target=target), max(len(namesakes), 1), bool(likely))
 
 
-Steps = dict[str, Step | None]  # each file's next include; the end of a chain has none
+type Steps = dict[str, Step | None]  # each file's next include; the end of a chain has none
 
 
 class Routes(Struct, frozen=True):

@@ -13,12 +13,13 @@ from itertools import chain
 from operator import mul
 
 from pyroaring import BitMap
+lazy import networkx
 
 from impact_check.model.graph import Graph, Reach, Reading
 from impact_check.model.paths import Matcher
 from impact_check.model.walk import components
 
-Losses = dict[str, BitMap]  # file: the compilations that no longer read it
+type Losses = dict[str, BitMap]  # file: the compilations that no longer read it
 _WIDE = 32  # includers of one file, which are always looked at one by one
 _FEW = 200  # includes in a cycle. Pricing this many takes less time than loading networkx.
 
@@ -139,7 +140,7 @@ class Savings:
             if new := regained | gained:
                 edges = self._graph.edges(node, Reading.PRICED)
                 ahead += [(edge.target, new if edge.holds_for is None else new & edge.holds_for) for edge in edges]
-        gained_weight = sum(map(mul, self._graph.weights(gains), map(len, gains.values())))
+        gained_weight = sum(map(mul, self._graph.weights(gains), map(len, gains.values()), strict=True))
         return {path: some for path, some in losses.items() if some}, gained_weight
 
     def _unfed(self, path: str, some: BitMap, lost: Losses, cut: str | None) -> BitMap:
@@ -197,8 +198,6 @@ class Savings:
         """The includes in a cycle that do not hold it together: they dominate no way from one of its files, or back."""
         inner = [(path, target) for path in members for target in self._flows[path] if target in members]
         if len(inner) > _FEW and all(self._flows[a][b] == self._reach.readers[a] for a, b in inner):
-            import networkx
-
             cycle: networkx.DiGraph[str] = networkx.DiGraph(inner)
             start = min(members)
             down, up = (networkx.immediate_dominators(way, start) for way in (cycle, cycle.reverse()))

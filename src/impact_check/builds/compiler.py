@@ -63,7 +63,7 @@ def ask_compilers(
     stored = store.get(entry, dict[str, _Answer]) or {}
     known = {key: stored[key] for key in jobs.keys() & stored.keys() if stored[key].stamps == stamps(stored[key].files)}
     answers, asked = Answers({}, {}), sorted(jobs.keys() - known.keys())
-    pool = ThreadPoolExecutor(os.cpu_count())
+    pool = ThreadPoolExecutor(os.process_cpu_count())
     try:
         for done, (key, result) in enumerate(zip(asked, pool.map(_ask, (jobs[key][1] for key in asked)), strict=True)):
             progress("Asking the compiler", done + 1, len(asked))

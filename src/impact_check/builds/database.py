@@ -3,7 +3,6 @@
 import os
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import msgspec
 from msgspec import Struct, structs
@@ -15,10 +14,10 @@ from impact_check.cache import Cache, digest
 from impact_check.model.change import Comparison
 from impact_check.model.paths import folder_of
 from impact_check.model.sources import Build, Compilation, SearchPath, Target
-
-if TYPE_CHECKING:
-    from impact_check.builds.commands import Command
-    from impact_check.builds.entries import Entry
+lazy from impact_check.builds.commands import Command, read_command
+lazy from impact_check.builds.entries import Entry, read_entries
+lazy from impact_check.builds.parse import parse_database
+lazy from impact_check.builds.precompiled import with_forced
 
 FILE_NAME = "compile_commands.json"
 
@@ -32,18 +31,13 @@ class Database(Struct, frozen=True, dict=True):
     build: Build
 
     @cached_property
-    def entries(self) -> "list[Entry]":
+    def entries(self) -> list[Entry]:
         """The entry of each step."""
-        from impact_check.builds.entries import read_entries
-
         entries = read_entries(self.location)
         return [entries[step.entry] for step in self.parsed.steps]
 
-    def commands(self, units: Collection[str]) -> "Iterator[tuple[str, Command]]":
+    def commands(self, units: Collection[str]) -> Iterator[tuple[str, Command]]:
         """Yields each command of these units, with the text of its precompiled headers forced in instead."""
-        from impact_check.builds.commands import read_command
-        from impact_check.builds.precompiled import with_forced
-
         for unit, entry, step in zip(self.units, self.entries, self.parsed.steps, strict=True):
             if unit in units and (command := read_command(entry, self.parsed.relocation)):
                 yield unit, with_forced(command, self.parsed.settings[step.setting].forced)
@@ -101,8 +95,6 @@ def _parsed(location: str, checkout: Checkout, cache: Cache) -> Steps:
     key = f"database-{digest(location, checkout.root)}"
     parsed = cache.get(key, Steps)
     if parsed is None or any(stamp(path) != before for path, before in parsed.stamps.items()):
-        from impact_check.builds.parse import parse_database
-
         parsed = parse_database(location, checkout)
         cache.put(key, parsed)
     return parsed

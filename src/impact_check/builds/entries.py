@@ -44,5 +44,5 @@ def read_entries(location: str) -> list[Entry]:
 def _decoded(contents: bytes) -> list[Entry]:
     try:
         return msgspec.json.decode(contents, type=list[Entry])
-    except (msgspec.DecodeError, UnicodeDecodeError):  # Windows tools write byte order marks, UTF-16 and code pages.
+    except msgspec.DecodeError, UnicodeDecodeError:  # Windows tools write byte order marks, UTF-16 and code pages.
         return msgspec.convert(json.loads(contents.decode(json.detect_encoding(contents), "replace")), list[Entry])

@@ -10,7 +10,7 @@ from impact_check.builds.syntaxes import Kind
 from impact_check.builds.targets import default_folders
 from impact_check.model.sources import Target
 
-Values = defaultdict[Kind, list[str]]
+type Values = defaultdict[Kind, list[str]]
 
 _SEARCHED: tuple[Kind, ...] = ("quote", "include", "system", "after", "embed", "framework")
 _WORKED_OUT = {"machine", "unknown", "define", "undefine", "in prefix", "in prefix before", "in sysroot", "tools"}

@@ -101,6 +101,6 @@ def list_files(root: str, folders: Iterable[str]) -> tuple[set[str], dict[str, s
                         files.add(folder + item.name)
                         if item.is_symlink():
                             links[folder + item.name] = os.path.realpath(item.path)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             continue  # not made yet, or no name that a folder can have
     return files, links

@@ -3,7 +3,6 @@
 import os
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
-from typing import Generic, TypeVar
 
 from msgspec import Struct
 
@@ -23,8 +22,6 @@ from impact_check.model.paths import is_header, is_source, name_of
 from impact_check.model.sources import Target
 from impact_check.model.words import count
 
-T = TypeVar("T", bound=Hashable)
-
 _OTHER_SOURCES = (".s", ".asm", ".nasm", ".ino", ".hip", ".rc", ".f", ".F", ".f90", ".F90", ".ispc", ".swift")
 _LINKED = (".o", ".obj", ".a", ".lib", ".so", ".dylib", ".lo", ".res", ".pcm")
 _NAMED_IN_NOTE = 3
@@ -41,7 +38,7 @@ class _Draft(Struct, frozen=True):
     modules: ModuleMap
 
 
-class _Table(dict[T, int], Generic[T]):
+class _Table[T: Hashable](dict[T, int]):
     """Numbers values in the order in which they are first looked up."""
 
     def __missing__(self, value: T) -> int:

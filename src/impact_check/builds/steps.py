@@ -62,6 +62,6 @@ def stamp(path: str) -> str:
     """Returns text that changes whenever the file does. It is empty if there is no such file."""
     try:
         status = os.stat(path)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""
     return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"

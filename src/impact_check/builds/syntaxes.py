@@ -15,7 +15,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-Kind = Literal[
+type Kind = Literal[
     # Folders, by where they stand on the search path
     "quote", "include", "system", "after", "embed", "framework",
     # Parts of folders

@@ -4,6 +4,8 @@ import json
 import os
 import re
 
+lazy import mslex
+
 from impact_check.model.errors import CheckError
 
 MAX_RESPONSE_BYTES = 16_000_000
@@ -31,8 +33,6 @@ def is_for_windows(line: str) -> bool:
 def split(text: str, windows: bool) -> list[str]:
     """Returns the words that a shell, or Windows, would make of the text. Raises ValueError for an open quote."""
     if windows:
-        import mslex
-
         return mslex.split(text, like_cmd=False, check=False) if '"' in text else text.split()
     # shlex would take a millisecond for each command. Most words need no unquoting, so they are split in runs.
     words: list[str] = []

@@ -6,14 +6,11 @@ from collections.abc import Iterator
 from email.message import Message
 from functools import cached_property
 from http.client import HTTPException
-from typing import TypeVar
 from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 import msgspec
 from msgspec import Struct
-
-T = TypeVar("T")
 
 _TIMEOUT = 15  # seconds for an answer
 _LONGEST_WAIT = 20  # A comment is not worth holding a runner for longer.
@@ -77,7 +74,7 @@ class Thread:
         except CommentError:
             return None
 
-    def _call(self, method: str, url: str, shape: type[T], body: str | None = None) -> tuple[T, Message]:
+    def _call[T](self, method: str, url: str, shape: type[T], body: str | None = None) -> tuple[T, Message]:
         try:
             request = Request(url, msgspec.json.encode({"body": body}) if body else None, method=method)
             request.add_header("Accept", "application/vnd.github+json")

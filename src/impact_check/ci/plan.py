@@ -8,6 +8,8 @@ from impact_check.check import Measurement, measure
 from impact_check.model.report import Report
 from impact_check.request import Request
 from impact_check.verdict import conclude
+lazy from impact_check.ci.own_evidence import first_touching, without_database
+lazy from impact_check.git import lines
 
 _SEVERITY = ("pass", "warn", "fail")
 
@@ -25,25 +27,17 @@ class Plan(Struct, frozen=True):
         """Returns the measurement and its report."""
         measurement, report = self._check(self.request)
         notes = list(self.notes)
-        if self.proposed and measurement.database and report.verdict != "fail":
-            from impact_check.ci.own_evidence import first_touching, without_database
-
-            # Its new flags count towards the rebuild, but they could also hide an include.
-            if path := first_touching(
-                measurement.repository.root, self.proposed, measurement.database.build.flag_files
-            ):
-                scanned = self._check(without_database(self.request, measurement.policy))
-                if _SEVERITY.index(scanned[1].verdict) > _SEVERITY.index(report.verdict):
-                    measurement, report = scanned
-                    notes.append(
-                        f"This request changes {path}, which holds compiler flags, so the sources were scanned."
-                    )
+        # The request's new flags count towards the rebuild, but they could also hide an include.
+        database = measurement.database if self.proposed and report.verdict != "fail" else None
+        if database and (path := first_touching(measurement.repository.root, self.proposed, database.build.flag_files)):
+            scanned = self._check(without_database(self.request, measurement.policy))
+            if _SEVERITY.index(scanned[1].verdict) > _SEVERITY.index(report.verdict):
+                measurement, report = scanned
+                notes.append(f"This request changes {path}, which holds compiler flags, so the sources were scanned.")
         return measurement, structs.replace(report, warnings=[*notes, *report.warnings])
 
     def placed(self, report: Report, measurement: Measurement) -> Report:
         """Returns the report with a line for each finding, numbered as reviewers see the file."""
-        from impact_check.git import lines
-
         report = lines.with_lines(report, measurement.repository, measurement.range)
         return (
             lines.as_in(report, measurement.repository, measurement.range, self.reviewed) if self.reviewed else report

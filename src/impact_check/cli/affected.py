@@ -20,6 +20,7 @@ from impact_check.git.repository import NoRepository
 from impact_check.model.errors import CheckError
 from impact_check.model.words import printable
 from impact_check.reports import phrases
+lazy from impact_check.corroborate import affected_in_recording
 
 
 def main(arguments: list[str]) -> int:
@@ -41,8 +42,6 @@ def main(arguments: list[str]) -> int:
     except NoRepository:
         if not (options.graph and options.files and lists_paths):
             raise
-        from impact_check.corroborate import affected_in_recording
-
         locations = [os.path.normpath(os.path.join(options.directory, path)) for path in options.graph]
         units, notes = affected_in_recording(locations, options.files)
         terminal.write(_listed(units, options), options)

@@ -20,6 +20,9 @@ from impact_check.cli.options import (
 )
 from impact_check.model.report import Report
 from impact_check.reports import logs, text
+lazy from impact_check.ci import hook
+lazy from impact_check.git.lines import with_lines
+lazy from impact_check.reports import html
 
 _EPILOG = "commands:\n{}\n\nexit code: 0 pass or warn, 1 the policy failed, 2 could not check".format(
     "\n".join(f"  {name:10}{purpose}" for name, purpose in COMMANDS.items())
@@ -50,23 +53,17 @@ def main(arguments: list[str]) -> int:
 def _text(report: Report, options: Namespace, host: str | None) -> str:
     page = text.render(report, *terminal.style(options))
     if host == "hook" and not options.output:
-        from impact_check.ci import hook
-
         page = hook.message(report, page, os.environ)
     return logs.inert(page)
 
 
 def _formatted(report: Report, measurement: Measurement, plan: Plan, format: str) -> str:
     if format == "html":
-        from impact_check.reports import html
-
         page = html.render(report, measurement.impact)
         measurement.save()
         return page
     if format == "github":
         report = plan.placed(report, measurement)
     elif format in reports.BY_LINE:  # These are filed under the commit that was judged.
-        from impact_check.git.lines import with_lines
-
         report = with_lines(report, measurement.repository, measurement.range)
     return reports.render(report, format)

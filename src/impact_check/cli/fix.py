@@ -45,7 +45,8 @@ def main(arguments: list[str]) -> int:
     if options.files:
         parser.error("--files supposes an edit, so it leaves no line to mend. Name one with --cut FILE:LINE")
 
-    order = Order(tuple(options.cut or ()), options.top or 0, options.apply, options.jobs or os.cpu_count() or 1)
+    jobs = options.jobs or os.process_cpu_count() or 1
+    order = Order(tuple(options.cut or ()), options.top or 0, options.apply, jobs)
     gc.enable()  # Unlike a check, this may run for an hour.
     with _cleaning_up_when_killed(), terminal.progress_bar() as progress:
         result = fix(request_from(options, selection_from(parser, options), progress), order)

@@ -14,6 +14,7 @@ from impact_check.model.history import Period
 from impact_check.policy.days import Day
 from impact_check.reports.history import as_json, as_text
 from impact_check.reports.text import Page
+lazy from impact_check.reports.html import render_history
 
 _AGO = re.compile(r"(\d{1,3})[ .]?(day|week|month|year)s?(?:[ .]ago)?")
 
@@ -34,8 +35,6 @@ def main(arguments: list[str]) -> int:
     with terminal.progress_bar() as progress:
         found = replay.history(request_from(options, Selection(), progress), period)
     if chosen == "html":
-        from impact_check.reports.html import render_history
-
         terminal.write(render_history(found, options.top), options)
     elif chosen == "json":
         terminal.write(as_json(found), options)

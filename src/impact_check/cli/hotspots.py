@@ -6,6 +6,7 @@ from impact_check.hotspots import Query, hotspots
 from impact_check.model.change import Selection
 from impact_check.reports.hotspots import as_json, as_text
 from impact_check.reports.text import Page
+lazy from impact_check.reports.html import render_hotspots
 
 
 def main(arguments: list[str]) -> int:
@@ -25,8 +26,6 @@ def main(arguments: list[str]) -> int:
     with terminal.progress_bar() as progress:
         found = hotspots(request_from(options, Selection(), progress), query)
     if format == "html":
-        from impact_check.reports.html import render_hotspots
-
         terminal.write(render_hotspots(found), options)
     elif format == "json":
         terminal.write(as_json(found), options)

@@ -42,7 +42,7 @@ def install(environment: Path) -> Path:
 def _install_libraries(lock: str, python: str, environment: Path) -> list[Path]:
     """Returns the folders that hold the libraries. pip handles one at a time, so each core gets a pip and a share."""
     entries = re.findall(r"(?m)^\w.*", lock.replace("\\\n", ""))
-    count = min(os.cpu_count() or 1, _MAX_PIPS, len(entries))
+    count = min(os.process_cpu_count() or 1, _MAX_PIPS, len(entries))
     folders, pips = [], []
     for share in (entries[first::count] for first in range(count)):
         folders.append(folder := Path(mkdtemp(prefix="libraries-", dir=environment)))

@@ -8,8 +8,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from importlib import import_module
 from typing import NoReturn
+lazy import traceback
 
 from impact_check.model.errors import CheckError
+lazy from impact_check.cli import terminal
+lazy from impact_check.cli.early import asking_git
+lazy from impact_check.cli.options import split_command
 
 COMMANDS = {
     "check": "judge a change against the policy (the default)",
@@ -29,9 +33,6 @@ DEBUG_VARIABLE = "IMPACT_CHECK_DEBUG"
 def main(arguments: Sequence[str]) -> int:
     """Runs a command, and returns its exit code. Only that command's module is loaded."""
     try:
-        from impact_check.cli.early import asking_git
-        from impact_check.cli.options import split_command
-
         command, rest = split_command(list(arguments))
         with asking_git(command, rest):
             code: int = import_module(f"impact_check.cli.{command}").main(rest)
@@ -69,14 +70,10 @@ def _leave(code: int) -> NoReturn:
 
 
 def _complain(error: Exception) -> None:
-    from impact_check.cli import terminal
-
     message = str(error)
     if not isinstance(error, CheckError):
         message = f"Unexpected {type(error).__name__}: {error}\nRun with {DEBUG_VARIABLE}=1 for the traceback."
     if os.environ.get(DEBUG_VARIABLE):
-        import traceback
-
         terminal.warn(traceback.format_exc().splitlines())
     first, *others = message.split("\n")
     terminal.warn([f"impact-check: error: {first}", *(f"  {line}" for line in others)])

@@ -10,13 +10,12 @@ from argparse import (
     Namespace,
     RawDescriptionHelpFormatter,
 )
-from typing import TYPE_CHECKING, Any
+from typing import Any
+lazy from importlib.metadata import version
 
 from impact_check.cli.main import COMMANDS
 from impact_check.model.change import Progress, Selection
-
-if TYPE_CHECKING:
-    from impact_check.request import Request
+lazy from impact_check.request import Request
 
 _FORMAT_BY_SUFFIX = {
     ".json": "json",
@@ -38,8 +37,6 @@ _FORMAT_BY_SUFFIX = {
 
 class _Version(Action):
     def __call__(self, parser: ArgumentParser, *_: Any, **__: Any) -> None:
-        from importlib.metadata import version
-
         print("impact-check", version("impact-check"))
         parser.exit()
 
@@ -152,9 +149,7 @@ def selection_from(parser: ArgumentParser, options: Namespace) -> Selection:
     return Selection(options.revision, options.staged, tuple(options.files or ()))
 
 
-def request_from(options: Namespace, selection: Selection, progress: Progress) -> "Request":
-    from impact_check.request import Request  # It loads the policy's code, which git need not wait for.
-
+def request_from(options: Namespace, selection: Selection, progress: Progress) -> Request:
     return Request(
         directory=options.directory,
         selection=selection,

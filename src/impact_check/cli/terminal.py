@@ -8,6 +8,8 @@ from argparse import Namespace
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 
+lazy from rich import console, progress
+
 from impact_check.model.change import Progress, no_progress
 from impact_check.model.errors import CheckError
 from impact_check.model.words import printable
@@ -108,8 +110,6 @@ def progress_bar() -> Iterator[Progress]:
             if time.monotonic() < due:
                 return
             if bar is None:
-                from rich import console, progress
-
                 # No refresh thread: the scan forks.
                 screen = console.Console(stderr=True)
                 bar = cleanup.enter_context(progress.Progress(console=screen, transient=True, auto_refresh=False))

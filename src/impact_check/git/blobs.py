@@ -4,6 +4,7 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, partial
+from itertools import batched
 
 from impact_check.git import disk
 from impact_check.git.objects import ObjectReader
@@ -69,11 +70,9 @@ class RepositoryBlobs:
 
 
 def read_stored(repository: Repository, files: Mapping[str, str]) -> Iterator[tuple[str, bytes]]:
-    paths = list(files)
-    if len(paths) > 8:
+    if len(files) > 8:
         prefetch(repository, set(files.values()))
-    for first in range(0, len(paths), _BATCH):
-        batch = paths[first : first + _BATCH]
+    for batch in batched(files, _BATCH, strict=False):
         try:
             output = repository.run("cat-file", "--batch", feed=_lines([files[path] for path in batch]))
         except GitError as error:

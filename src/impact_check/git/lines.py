@@ -12,7 +12,8 @@ from impact_check.git.repository import Repository
 from impact_check.model.errors import CheckError
 from impact_check.model.report import Finding, Report
 
-_PATCH = ("-p", "-U0", "-M", "--text", "--no-ext-diff", "--no-textconv")
+# -a is --text, which GitPython would take for a short form of --textconv.
+_PATCH = ("-p", "-U0", "-M", "-a", "--no-ext-diff", "--no-textconv")
 _HUNK = re.compile(rb"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 

@@ -31,7 +31,7 @@ class Tree(Struct):
     links: dict[str, str]  # also in `files`
     submodules: dict[str, str]
 
-    def changed(self, differences: list[Difference]) -> "Tree":
+    def changed(self, differences: list[Difference]) -> Tree:
         """Returns a copy with the differences laid over it."""
         tree = Tree(self.files.copy(), self.links.copy(), self.submodules.copy())
         entries = {difference.old_path: Entry(ABSENT, "") for difference in differences if difference.old_path}

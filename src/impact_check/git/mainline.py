@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from datetime import date, timedelta
-from itertools import takewhile
+from itertools import batched, takewhile
 
 from msgspec import Struct
 
@@ -80,8 +80,7 @@ def with_contents(repository: Repository, line: MainLine) -> MainLine:
 
 def differences(repository: Repository, commits: Sequence[Commit]) -> Iterator[list[Difference]]:
     """Yields what each commit changed, in the order given. It ends before the first whose trees git cannot read."""
-    for first in range(0, len(commits), _BATCH):
-        batch = commits[first : first + _BATCH]
+    for batch in batched(commits, _BATCH, strict=False):
         if found := _differences(repository, batch, RENAMES):
             yield from found
             continue

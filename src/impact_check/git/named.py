@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+lazy from difflib import get_close_matches
 
 from impact_check.git.compare import with_blind_spots
 from impact_check.model.change import Change, Comparison
@@ -28,8 +29,6 @@ def suppose_edited(comparison: Comparison, directory: str, names: Iterable[str])
 
 
 def did_you_mean(name: str, paths: Iterable[str]) -> str:
-    from difflib import get_close_matches
-
     by_name: dict[str, list[str]] = {}
     for path in paths:
         by_name.setdefault(name_of(path).lower(), []).append(path)

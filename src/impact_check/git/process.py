@@ -21,7 +21,7 @@ class GitError(CheckError):
     pass
 
 
-def _import_runner() -> "type[Git]":
+def _import_runner() -> type[Git]:
     """Returns GitPython's command runner, without the object model that its package would load first.
 
     That would be a fifth of a small check. Nothing stays in `sys.modules`, so a later `import git` is whole.

@@ -88,7 +88,7 @@ class Repository:
     def empty_tree(self) -> str:
         return decode(self.run("hash-object", "-t", "tree", "--stdin", feed=b"")).strip()
 
-    def submodule(self, path: str) -> "Repository | None":
+    def submodule(self, path: str) -> Repository | None:
         """None unless it is checked out."""
         folder = os.path.join(self.root, path)
         if not os.path.exists(marker := os.path.join(folder, ".git")):

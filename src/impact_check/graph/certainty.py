@@ -17,7 +17,7 @@ from impact_check.model.walk import walk
 from impact_check.scan.facts import include_at, names_in
 
 _WORD = re.compile(r"[A-Za-z_]\w*")
-_ByText = dict[str, BitMap]  # the readers of each way to define one macro
+type _ByText = dict[str, BitMap]  # the readers of each way to define one macro
 
 
 def with_steady_conditions(base: IncludeGraph, head: IncludeGraph) -> IncludeGraph:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from pyroaring import BitMap
 
@@ -18,7 +18,6 @@ from impact_check.preprocess.context import Commands
 from impact_check.preprocess.predefined import is_predefined
 from impact_check.scan.facts import include_of
 
-K = TypeVar("K", bound=Hashable)
 _is_c = ends_in(".c", ".m")
 _is_assembly = ends_in(".S", ".sx", ".s", ".asm", ".nasm")
 
@@ -146,7 +145,7 @@ class Built:
             by_name[text.partition(" ")[0].partition("(")[0]][text] = numbers
         return by_name
 
-    def _grouped(self, key: Callable[[Compilation], K]) -> dict[K, BitMap]:
+    def _grouped[K: Hashable](self, key: Callable[[Compilation], K]) -> dict[K, BitMap]:
         numbers = defaultdict(list)
         for number, compilation in self.by_number.items():
             numbers[key(compilation)].append(number)

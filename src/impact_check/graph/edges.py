@@ -21,7 +21,7 @@ _JUNCTION = "\0junction "
 TEXTUAL = (Directive.INCLUDE, Directive.INCLUDE_NEXT, Directive.EMBED)  # They put their target's text into the unit.
 IMPORTS = (Directive.HEADER_UNIT, Directive.IMPORT)  # They cost no parsing, and the compiler does not list them.
 
-Gate = Callable[[str, Include], BitMap | None]  # the compilations that may read a file's line; None for all
+type Gate = Callable[[str, Include], BitMap | None]  # the compilations that may read a file's line; None for all
 
 
 class Follow(Struct, frozen=True):
@@ -120,7 +120,7 @@ class Edges:
         found = self._resolver.resolve_all(paths, include) if gate is None or gate else ()
         return [(restricted(self._leading(resolution), gate), some) for resolution, some in found]
 
-    def borrow(self, other: "Edges", but: Collection[str], *, is_numbered_alike: bool) -> None:
+    def borrow(self, other: Edges, but: Collection[str], *, is_numbered_alike: bool) -> None:
         """Takes over the edges that another graph has worked out, but for some files. Its targets must be the same."""
         known = other._from.copy()
         for path in but:

@@ -34,7 +34,7 @@ class Extra(Struct, frozen=True, eq=False):
         return self.kind.value.format(spelling=self.include.spelling, macro=self.macro)
 
 
-Extras = Mapping[str, Sequence[Extra]]  # by the file that they lead from
+type Extras = Mapping[str, Sequence[Extra]]  # by the file that they lead from
 
 
 def possible_edge(kind: Kind, target: str) -> Extra:

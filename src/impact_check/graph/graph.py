@@ -130,7 +130,7 @@ class IncludeGraph:
             )
         return self._edges[reading]
 
-    def borrow_edges(self, other: "IncludeGraph", but: Collection[str] = ()) -> None:
+    def borrow_edges(self, other: IncludeGraph, but: Collection[str] = ()) -> None:
         """Spares working out again the priced edges that another graph has, and that differ only for some files."""
         if self is other or not self.platforms or self.parts.macros.never or other.parts.macros.never:
             return
@@ -142,7 +142,7 @@ class IncludeGraph:
         known = (reach.among for reach in self._reaches.get(Reading.PRICED, ()))
         return self.numbering.units_of(max(known, key=len, default=BitMap()))
 
-    def is_numbered_like(self, other: "IncludeGraph") -> bool:
+    def is_numbered_like(self, other: IncludeGraph) -> bool:
         return self.numbering.all == other.numbering.all and self.numbering.numbers == other.numbering.numbers
 
     def adopt(self, reach: Reach, reading: Reading) -> Reach:

@@ -21,7 +21,7 @@ class IncludeIndex(Struct, frozen=True):
         records_of: Callable[[list[str]], dict[str, str]],
         namesakes: Callable[[Iterable[str]], list[str]] = lambda names: [],
         without: Collection[str] = (),
-    ) -> "IncludeIndex":
+    ) -> IncludeIndex:
         """The index less some files, and with others: these, whatever bears a name that they include, and so on."""
         records, files_with, lines_naming = self.records.copy(), self.files_with, self.lines_naming
         dropped = {path: records.pop(path) for path in records.keys() & without}

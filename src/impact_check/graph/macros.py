@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -20,7 +19,6 @@ from impact_check.model.numbering import Numbering
 from impact_check.resolve.resolution import NOWHERE, Resolver
 from impact_check.scan.facts import Directive, include_at
 
-K = TypeVar("K")
 # What a compilation of a build reads, and so takes macros from. A module is a compilation of its own.
 EVERY_FILE = Follow((*TEXTUAL, Directive.PROBE, Directive.HEADER_UNIT), every_target, unlikely_extras=True)
 
@@ -35,7 +33,7 @@ class MacroValues(Struct, frozen=True):
     solved: Solved | None = None  # from which those of a graph like this one can be made
     scope: scoping.Scope | None = None
 
-    def is_within(self, other: "MacroValues") -> bool:
+    def is_within(self, other: MacroValues) -> bool:
         """True only if the other gives every possible edge that this does."""
         if self.solved is other.solved:
             return True
@@ -89,7 +87,7 @@ def with_no_build(
     return MacroValues(computed, {}, unevaluated, None, result, scope)
 
 
-def _covers(larger: Mapping[K, BitMap], smaller: Mapping[K, BitMap]) -> bool:
+def _covers[K](larger: Mapping[K, BitMap], smaller: Mapping[K, BitMap]) -> bool:
     return all(key in larger and some <= larger[key] for key, some in smaller.items())
 
 

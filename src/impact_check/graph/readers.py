@@ -13,7 +13,7 @@ from impact_check.model.numbering import Numbering
 from impact_check.model.walk import components
 from impact_check.scan import facts
 
-Adjacency = Mapping[str, Sequence[Edge]]
+type Adjacency = Mapping[str, Sequence[Edge]]
 
 
 def no_readers(numbering: Numbering, among: BitMap) -> Readers:

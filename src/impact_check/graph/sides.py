@@ -24,7 +24,7 @@ from impact_check.model.sources import Build, Layout
 from impact_check.scan.scanner import Scanner
 
 
-def sides_of(comparison: Comparison, scanner: Scanner, layout: Layout, build: Build | None) -> "ChangeSides":
+def sides_of(comparison: Comparison, scanner: Scanner, layout: Layout, build: Build | None) -> ChangeSides:
     """The sides of a comparison. Its changes gain the untracked files that the head reads."""
     base = Tree(comparison.base, scanner, layout)
     if comparison.head is comparison.base:
@@ -46,7 +46,7 @@ class ChangeSides:
         self._renamed = {change.old_path: change.path for change in changes if change.old_path}
         self._delta = Delta(base, head, changes)
 
-    def next(self, snapshot: Snapshot, changes: Sequence[Change]) -> "ChangeSides":
+    def next(self, snapshot: Snapshot, changes: Sequence[Change]) -> ChangeSides:
         """The sides of the change that follows this one, as in a replay of history."""
         base = self.head.files
         sides = _sides(base, _next_tree(base, snapshot, changes, self._build), changes, self._build, self.head)
@@ -56,16 +56,16 @@ class ChangeSides:
             sides.base.adopt(self.reach(units, Reading.PRICED)[1], Reading.PRICED)
         return sides
 
-    def trial(self, texts: Mapping[str, bytes]) -> "ChangeSides":
+    def trial(self, texts: Mapping[str, bytes]) -> ChangeSides:
         """The sides of a supposed edit to some files of the head."""
         head = self._like_head(self.head.files.with_texts(texts))
         changes = [Change(path, "modified") for path in sorted(texts)]
         return ChangeSides(self.head, head, changes, self._setting, self._build)
 
-    def with_changes(self, changes: Sequence[Change]) -> "ChangeSides":
+    def with_changes(self, changes: Sequence[Change]) -> ChangeSides:
         return ChangeSides(self.base, self.head, changes, self._setting, self._build)
 
-    def with_recorded(self, includes: Mapping[str, Iterable[str]]) -> "ChangeSides":
+    def with_recorded(self, includes: Mapping[str, Iterable[str]]) -> ChangeSides:
         """The same sides, whose possible reading also has the edges that another tool recorded."""
         extras = {path: [possible_edge(Kind.RECORDED, target) for target in some] for path, some in includes.items()}
         base, head = (make_graph(side.files, side.numbering, self._setting, recorded=extras) for side in self._both)
@@ -101,7 +101,7 @@ class ChangeSides:
         changed += filter(self.head.numbering.numbers.__contains__, self._renamed.values())
         return before, self.head.resumed(found, among, again, changed, reading)
 
-    def comparable(self, units: BitMap, held: Collection[Change] = ()) -> "ChangeSides":
+    def comparable(self, units: BitMap, held: Collection[Change] = ()) -> ChangeSides:
         base, head = self._both
         if base is head:
             return self
@@ -115,7 +115,7 @@ class ChangeSides:
             base, head = (with_own_macros(side, units, edited) for side in (base, head))
         return self._with(base, head) if (base, head) != self._both else self
 
-    def alone(self, paths: Collection[str], *, every_command: bool = False) -> "ChangeSides":
+    def alone(self, paths: Collection[str], *, every_command: bool = False) -> ChangeSides:
         files, old_names = sorted(paths), self._delta.old_names
         setting = setting_for_files(files, self._both, old_names, every_command=every_command)
         setting = structs.replace(setting, borrows_macros=every_command or bool(self.head.platforms))
@@ -151,7 +151,7 @@ class ChangeSides:
     def _both(self) -> tuple[IncludeGraph, IncludeGraph]:
         return self.base, self.head
 
-    def _with(self, base: IncludeGraph, head: IncludeGraph) -> "ChangeSides":
+    def _with(self, base: IncludeGraph, head: IncludeGraph) -> ChangeSides:
         return ChangeSides(base, head, self.changes, self._setting, self._build)
 
     def _like_head(self, tree: Tree) -> IncludeGraph:

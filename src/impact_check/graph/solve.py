@@ -27,7 +27,7 @@ from impact_check.resolve.resolution import MISSING, SURE, UNREADABLE, Choice, R
 from impact_check.scan import facts
 from impact_check.scan.facts import Include
 
-Line = tuple[str, str]  # a file, and a line of its record
+type Line = tuple[str, str]  # a file, and a line of its record
 
 
 class Problem(Struct, frozen=True):

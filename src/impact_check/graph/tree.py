@@ -15,6 +15,7 @@ from impact_check.resolve.guess import Guesser
 from impact_check.resolve.listing import Listing
 from impact_check.scan import facts, scanner
 from impact_check.scan.scanner import Fact, Scanner
+lazy from impact_check.cache import digest
 
 _DRAFT = "="  # starts the id of a text that is only supposed
 
@@ -59,8 +60,6 @@ class Tree:
 
     def with_texts(self, texts: Mapping[str, bytes]) -> Self:
         """The same tree with some files edited, as a trial."""
-        from impact_check.cache import digest
-
         blobs = {path: _DRAFT + digest(text.decode("latin-1")) for path, text in texts.items()}
         drafted = copy.copy(self)
         drafted._drafts = {**self._drafts, **{blobs[path]: text for path, text in texts.items()}}

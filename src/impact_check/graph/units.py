@@ -11,7 +11,7 @@ from impact_check.model.paths import is_source
 from impact_check.model.sources import Build, Compilation
 from impact_check.scan.facts import include_at
 
-Commands = dict[str, list[Compilation]]  # by unit
+type Commands = dict[str, list[Compilation]]  # by unit
 
 
 def commands_in(tree: Tree, build: Build, newcomers: Collection[str]) -> Commands:

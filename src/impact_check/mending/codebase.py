@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from impact_check.model.paths import is_external, is_source, name_of
 from impact_check.names.outline import Include, Outline
+lazy from impact_check.names.reading import read_outline
 
 _LIBRARY = Outline()
 
@@ -99,13 +100,11 @@ class Codebase(Struct, frozen=True):
             if include := self.include_of(path, target):
                 yield target, include
 
-    def after(self, contents: Mapping[str, bytes], edges: Mapping[str, Sequence[str]]) -> "Codebase":
+    def after(self, contents: Mapping[str, bytes], edges: Mapping[str, Sequence[str]]) -> Codebase:
         """Returns the codebase with other text and includes for some files."""
         return Codebase(self.source, {**self.edited, **contents}, {**self.rewired, **edges})
 
 
 @lru_cache(maxsize=4096)
 def _outline_of(contents: bytes) -> Outline:
-    from impact_check.names.reading import read_outline
-
     return read_outline(contents)

@@ -1,7 +1,6 @@
 """Turns a plan into new contents. It edits bytes, so a file keeps its encoding and its line endings."""
 
 import os
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +10,7 @@ from impact_check.mending.codebase import Codebase
 from impact_check.mending.needs import Plan
 from impact_check.mending.roles import is_configuration
 from impact_check.mending.spelling import spell
-from impact_check.model.paths import is_external, is_source, name_of
+from impact_check.model.paths import is_external, is_source, name_of, shared_start
 from impact_check.model.walk import walk
 from impact_check.names.outline import Declaration, Include
 
@@ -218,7 +217,7 @@ def _runs(includes: list[Include]) -> Iterator[list[Include]]:
 
 def _likeness(spelling: str, other: str) -> tuple[object, ...]:
     """Ranks by the same brackets, then the same kind of suffix, then the longest shared start."""
-    return spelling[0] == other[0], ("." in spelling) == ("." in other), len(posixpath.commonprefix([spelling, other]))
+    return spelling[0] == other[0], ("." in spelling) == ("." in other), shared_start(spelling, other)
 
 
 def _order(spelling: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from impact_check.mending.codebase import Codebase
-from impact_check.model.paths import folder_of, is_external
+from impact_check.model.paths import folder_of, is_external, shared_start
 from impact_check.model.walk import walk
 
 _ENOUGH_EXAMPLES = 20
@@ -32,7 +32,7 @@ def spell(codebase: Codebase, path: str, header: str) -> str:
     if is_external(header):
         return header
     own = [style for style in _styles(codebase, path) if header.startswith(style.root)]
-    own.sort(key=lambda style: (len(posixpath.commonprefix([style.folder, header])), style.root), reverse=True)
+    own.sort(key=lambda style: (shared_start(style.folder, header), style.root), reverse=True)
     if own and own[0].folder == folder_of(header):
         return own[0].name(header)
     usual = _usual_roots(codebase, header)

@@ -5,9 +5,9 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
-Status = Literal["added", "modified", "deleted", "renamed"]
+type Status = Literal["added", "modified", "deleted", "renamed"]
 # Told a task's name, how much of it is done and its total.
-Progress = Callable[[str, int, int], None]
+type Progress = Callable[[str, int, int], None]
 
 
 def no_progress(task: str, done: int, total: int) -> None:

@@ -37,7 +37,7 @@ class Hop(Struct, frozen=True):
         return f"{self.path}:{self.line}" if self.line else self.path
 
 
-Chain = tuple[Hop, ...]
+type Chain = tuple[Hop, ...]
 
 
 class Edge(Struct, frozen=True, gc=False):
@@ -81,7 +81,7 @@ class Reach:
                 flows[edge.target] = flows[edge.target] | flow if edge.target in flows else flow
         return flows
 
-    def within(self, compilations: BitMap) -> "Reach":
+    def within(self, compilations: BitMap) -> Reach:
         """What some of the compilations read."""
         included = {node: part for node, some in self.readers.items() if (part := some & compilations)}
         return Reach(self.numbering, self.among & compilations, included, self._edges)
@@ -192,7 +192,7 @@ class Graph(Protocol):
     def startup(self, compilations: BitMap) -> int:
         """The microseconds that it takes to start them all."""
 
-    def doubts(self, path: str) -> "Doubts": ...
+    def doubts(self, path: str) -> Doubts: ...
 
     def unlisted_targets(self, path: str) -> set[str]:
         """What a file depends on that no compiler lists: modules, assemblers' files and the inputs of generators."""
@@ -245,10 +245,10 @@ class Sides(Protocol):
     def reach(self, units: BitMap, reading: Reading) -> tuple[Reach, Reach]:
         """What the units read at the base, and at the head. A file whose readers are the same keeps its bitmap."""
 
-    def comparable(self, units: BitMap, held: Collection[Change] = ()) -> "Sides":
+    def comparable(self, units: BitMap, held: Collection[Change] = ()) -> Sides:
         """The sides as they are judged for these units: no guess changes, and the held files keep their old text."""
 
-    def alone(self, paths: Collection[str], *, every_command: bool = False) -> "Sides":
+    def alone(self, paths: Collection[str], *, every_command: bool = False) -> Sides:
         """The same files, with these as the units. Each is compiled by itself, as a unit that reads it is.
 
         With `every_command`, it has a compilation for each search path that it is read under, and no macros.

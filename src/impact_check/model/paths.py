@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from operator import methodcaller
+from itertools import takewhile
+from operator import eq, methodcaller
 from typing import Protocol
 
-Matcher = Callable[[str], bool]
+type Matcher = Callable[[str], bool]
 
 
 class Selector(Protocol):
@@ -54,6 +55,11 @@ def name_of(path: str) -> str:
 def folder_of(path: str) -> str:
     """With its closing slash, so that it is a prefix; the root is the empty string."""
     return path[: path.rfind("/") + 1]
+
+
+def shared_start(first: Iterable[str], second: Iterable[str]) -> int:
+    """The number of letters, or of folders, with which both begin."""
+    return sum(takewhile(bool, map(eq, first, second, strict=False)))
 
 
 def from_root(root: str, location: str) -> str:

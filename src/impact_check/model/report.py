@@ -8,10 +8,10 @@ from impact_check.model.change import BlindSpot, Status
 from impact_check.model.graph import Chain
 from impact_check.model.impact import Carrier, Growth
 
-Level = Literal["warn", "fail"]
-Verdict = Literal["pass", "warn", "fail"]
-Rule = Literal["rebuild", "growth", "forbid", "cycle", "budget"]
-WaiverKind = Literal["trailer", "label"]
+type Level = Literal["warn", "fail"]
+type Verdict = Literal["pass", "warn", "fail"]
+type Rule = Literal["rebuild", "growth", "forbid", "cycle", "budget"]
+type WaiverKind = Literal["trailer", "label"]
 
 WAIVER_TRAILER = "Impact-Waiver"
 WAIVER_LABEL = "impact-waiver"

@@ -4,12 +4,9 @@ A check explores a graph that is resolved as it goes, so it cannot hand networkx
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
-from typing import TypeVar
-
-Node = TypeVar("Node", bound=Hashable)
 
 
-def walk(
+def walk[Node: Hashable](
     starts: Iterable[Node], onward: Callable[[Node], Iterable[Node]], goal: Node | None = None
 ) -> dict[Node, Node | None]:
     """Every node that can be reached, breadth first, with the node that led to it. It stops at any goal."""
@@ -25,7 +22,7 @@ def walk(
     return parents
 
 
-def trail(parents: dict[Node, Node | None], goal: Node) -> list[Node]:
+def trail[Node: Hashable](parents: dict[Node, Node | None], goal: Node) -> list[Node]:
     """The shortest way from a start of the walk to the goal; empty if it was not reached."""
     nodes = [goal] if goal in parents else []
     while nodes and (parent := parents[nodes[-1]]) is not None:

@@ -8,7 +8,7 @@ from tree_sitter import Node
 from impact_check.names.outline import Declaration, Kind, Opening
 from impact_check.names.syntax import CLASSES, NAMES, Parsed, ancestors, last_part, layers, text_of
 
-Scope = tuple[str, ...]
+type Scope = tuple[str, ...]
 
 _WORD = re.compile(r"\b[A-Za-z_]\w*")
 _UNQUALIFYING = re.compile(r"\b[A-Za-z_]\w*\b(?!\s*::)")

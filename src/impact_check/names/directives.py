@@ -63,7 +63,7 @@ class _Branch(Struct, frozen=True):
 
     start: _Directive
     end: int
-    previous: "_Branch | None"
+    previous: _Branch | None
 
 
 class LineIndex:

@@ -7,6 +7,7 @@ from msgspec import Raw, msgpack
 
 from impact_check.cache import Cache
 from impact_check.names.outline import Outline
+lazy from impact_check.names.reading import read_outline
 
 _ENTRY = "outlines-9"  # Raise the number when the same bytes would give another outline.
 _SPARE = 20_000  # outlines that are kept although this run did not use them
@@ -30,8 +31,6 @@ class OutlineStore:
             if blob in self._stored:
                 self._used[blob] = self._decoder.decode(self._stored[blob])
             else:
-                from impact_check.names.reading import read_outline
-
                 self._used[blob] = read_outline(contents())
         return self._used[blob]
 

@@ -4,6 +4,7 @@ from impact_check.model.change import Change
 from impact_check.model.impact import Blame, OwnText, Spread
 from impact_check.model.paths import is_source
 from impact_check.policy.schema import Policy
+lazy from impact_check.policy.vendored import is_in_vendored_folder
 
 FORBID = "Remove the forbidden include"
 CYCLE = "Break the cycle with a forward declaration"
@@ -47,7 +48,5 @@ def _for_vendored(path: str) -> str:
 
 
 def _is_vendored(path: str, policy: Policy) -> bool:
-    from impact_check.policy.vendored import is_in_vendored_folder
-
     excluded = policy.rules.sources.exclude
     return bool(excluded and excluded(path)) or is_in_vendored_folder(path)

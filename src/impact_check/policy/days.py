@@ -5,6 +5,8 @@ from contextlib import suppress
 from datetime import date, datetime
 from typing import Self
 
+lazy from dateutil.parser import parse
+
 ADVICE = "Write a real date that can mean only one day, such as 2027-06-30 (year-month-day) or 30 June 2027."
 
 
@@ -25,8 +27,6 @@ def _readings(text: str) -> set[date]:
         return {date.fromisoformat(text)}  # The usual form does not have to wait for a library to load.
     if not re.search(r"\d{4}", text):
         return set()  # A short year could be taken for the day.
-    from dateutil.parser import parse
-
     # A part that is missing or could be swapped comes out differently. Nobody writes year-day-month.
     may_swap = not text[:4].isdecimal()
     conventions = ((datetime(2000, 1, 1), False), (datetime(2004, 3, 2), may_swap))

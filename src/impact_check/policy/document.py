@@ -8,6 +8,7 @@ from contextlib import suppress
 import yaml
 
 from impact_check.model.errors import CheckError
+lazy from impact_check.policy.schema import Rules, Sources
 
 MAX_NODES = 100_000  # once aliases are expanded
 MAX_DEPTH = 20
@@ -85,8 +86,6 @@ def _compose(text: str) -> yaml.Node | None:
 
 
 def _is_key(word: str) -> bool:
-    from impact_check.policy.schema import Rules, Sources
-
     return word in Rules.__struct_fields__ or word in Sources.__struct_fields__
 
 

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import accumulate
 from operator import methodcaller
 
+lazy from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
 from impact_check.model.paths import is_external
 
 _ALWAYS_VALID = re.compile(r"[./*]*\w[\w./*+-]*")
@@ -83,8 +85,6 @@ class _Glob:
         return methodcaller("startswith", self.prefix) if is_folder else self._compile()
 
     def _compile(self) -> Callable[[str], object]:
-        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
         try:
             regex = GitIgnoreSpecPattern(self._glob if self.selects else f"!{self._glob}").regex
         except ValueError as error:

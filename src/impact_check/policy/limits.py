@@ -5,7 +5,7 @@ from typing import ClassVar, Literal
 
 from msgspec import Struct
 
-Measure = Literal["units", "percent", "bytes", "seconds"]
+type Measure = Literal["units", "percent", "bytes", "seconds"]
 
 _SUFFIXES: dict[str, tuple[Measure, float]] = {
     **dict.fromkeys(("", "unit", "units"), ("units", 1)),

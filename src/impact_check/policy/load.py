@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from typing import Any
+lazy from difflib import get_close_matches
 
 import msgspec
 
@@ -13,6 +14,7 @@ from impact_check.model.errors import CheckError
 from impact_check.policy.days import Day
 from impact_check.policy.globs import Globs
 from impact_check.policy.schema import Component, Override, Policy, Rules, json_schema
+lazy from impact_check.policy.document import read_document
 
 FILE_NAMES = (".impact-check.yaml", ".impact-check.yml")
 MAX_BYTES = 1_000_000
@@ -83,8 +85,6 @@ def _read(text: str, name: str, cache: Cache) -> tuple[object, dict[str, int]]:
     """Returns the document's data and lines. They are cached, since loading YAML's library is a tenth of a check."""
     key = f"policy-{digest(text)}"
     if (document := cache.get(key, tuple[Any, dict[str, int]])) is None:
-        from impact_check.policy.document import read_document
-
         cache.put(key, document := read_document(text, name))
     return document
 
@@ -118,7 +118,6 @@ def _check_the_rest(policy: Policy) -> None:
 
 def _explain(place: str, problem: str) -> tuple[str, str]:
     """msgspec's message in a user's words, and the place that it is really about."""
-    from difflib import get_close_matches
 
     def choices(word: str, known: list[str], noun: str) -> str:
         close = get_close_matches(word.lower().replace("-", "_"), known, n=1)

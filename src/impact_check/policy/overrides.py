@@ -10,7 +10,7 @@ from impact_check.model.change import Change
 from impact_check.model.impact import Growth
 from impact_check.policy.schema import Gate, Policy
 
-_Override = tuple[str, Gate[Any], str, list[Change]]  # its place in the policy, its limits, its name, its files
+type _Override = tuple[str, Gate[Any], str, list[Change]]  # its place in the policy, its limits, its name, its files
 
 
 def by_override(policy: Policy, rule: str, changes: Sequence[Change]) -> tuple[list[Change], list[_Override]]:

@@ -20,11 +20,12 @@ _MINOR = 0.01  # A line that costs less than this share of the dearest one is no
 _LEVELS: tuple[Level, ...] = ("fail", "warn")
 
 # What tells one application of a rule from another, such as `components[1].rebuild`, and its findings.
-Findings = dict[str, list[Finding]]
+type Findings = dict[str, list[Finding]]
 
 
 def apply_rules(policy: Policy, impact: Impact, changes: Sequence[Change]) -> Findings:
-    rules, found = policy.rules, Findings()
+    rules = policy.rules
+    found: Findings = {}
     narrowed = impact.only(changes)
 
     general, overrides = by_override(policy, "rebuild", changes)

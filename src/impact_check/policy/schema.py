@@ -1,6 +1,6 @@
 """The policy file's shape. The JSON Schema for editors is made from these classes."""
 
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct, field
@@ -11,18 +11,17 @@ from impact_check.policy.days import Day
 from impact_check.policy.globs import Globs
 from impact_check.policy.limits import Duration, GrowthLimits, Limits, ReachLimits, RebuildLimits
 
-L = TypeVar("L", bound=Limits)
-Platform = Literal[
+type Platform = Literal[
     "linux", "windows", "macos", "android", "ios", "freebsd", "netbsd", "openbsd", "cygwin", "emscripten", "none"
 ]
-Text = Annotated[str, Meta(pattern=r"\S")]
+type Text = Annotated[str, Meta(pattern=r"\S")]
 
 
 class Section(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class Gate(Section, Generic[L], frozen=True):
+class Gate[L: Limits](Section, frozen=True):
     """A limit is broken when the value is above it."""
 
     warn: L | None = None

@@ -35,7 +35,7 @@ def evaluate(text: str) -> int | None:
     parser = _Parser(_TOKEN.findall(text))
     try:
         value = parser.conditional()
-    except (ValueError, IndexError, ZeroDivisionError, RecursionError):
+    except ValueError, IndexError, ZeroDivisionError, RecursionError:
         return None
     # A negative number turns into a huge one when it meets an unsigned one.
     return None if parser.ahead or (parser.saw_unsigned and parser.saw_negative) else value

@@ -58,11 +58,11 @@ class _Known(Struct, frozen=True):
     unknown: BitMap  # those in which something that we cannot see may define it
 
 
-_Answer = tuple[Truth, dict[str, _Known]]  # with the macros that it rests on
+type _Answer = tuple[Truth, dict[str, _Known]]  # with the macros that it rests on
 
 
 class MacroContext:
-    def __init__(self, commands: Commands, sources: Sources, previous: "MacroContext | None" = None) -> None:
+    def __init__(self, commands: Commands, sources: Sources, previous: MacroContext | None = None) -> None:
         """`previous` is the last round's context. It answers where a definition's condition leads back to itself."""
         self._commands, self._sources = commands, sources
         self._before = previous._known if previous else {}

@@ -21,14 +21,14 @@ class Arithmetic(Struct, frozen=True):
 
 
 class Not(Struct, frozen=True):
-    operand: "Formula"
+    operand: Formula
 
 
 class All(Struct, frozen=True):
-    operands: tuple["Formula", ...]
+    operands: tuple[Formula, ...]
 
 
-Formula = Defined | Arithmetic | Not | All
+type Formula = Defined | Arithmetic | Not | All
 
 
 @cache

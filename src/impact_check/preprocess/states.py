@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import TypeVar
 
 from msgspec import Struct
 from pyroaring import BitMap
@@ -10,8 +9,7 @@ from pyroaring import BitMap
 from impact_check.preprocess.macros import Macro, TooComplex
 from impact_check.scan.facts import Condition
 
-T = TypeVar("T")
-Lookup = Callable[[str], Macro | None]
+type Lookup = Callable[[str], Macro | None]
 
 
 class State(Struct, frozen=True):
@@ -27,7 +25,7 @@ class _Undecided(Exception):
     """A macro has several states, and each is to be tried in turn."""
 
 
-def combinations(
+def combinations[T](
     evaluate: Callable[[Lookup], T], states_of: Callable[[str], list[State]], among: BitMap, most: int
 ) -> Iterator[tuple[T, BitMap, dict[str, State]]]:
     """The result for each combination of states that some compilation has, those compilations, and the states.

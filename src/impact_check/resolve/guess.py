@@ -29,7 +29,8 @@ from impact_check.scan.scanner import Scanner
 _INCLUDE_FOLDERS = ("/include/", "/inc/", "/Include/", "/Inc/", "/includes/")
 _MANY_FOLDERS = 50
 _STAND_INS = re.compile(r"(?:^|[/_-])(?:mock|stub|fake)s?/", re.IGNORECASE)
-_InView = dict[str, list[tuple[str, str]]]  # folder: the candidates in view of its files, each with its search folder
+# By folder: the candidates in view of its files, each with its search folder.
+type _InView = dict[str, list[tuple[str, str]]]
 
 
 class _Guess(Struct, gc=False):
@@ -44,7 +45,7 @@ class _Guess(Struct, gc=False):
 
 class Guesser(Lookup):
     def __init__(
-        self, listing: Listing, scanner: Scanner, searched: Collection[str] = (), earlier: "Guesser | None" = None
+        self, listing: Listing, scanner: Scanner, searched: Collection[str] = (), earlier: Guesser | None = None
     ) -> None:
         """`searched` are the folders on any search path of a build. `earlier` lends the guesses that still hold."""
         super().__init__(listing, scanner, listing.ignore_case)

@@ -11,7 +11,7 @@ from impact_check.model.sources import Layout
 from impact_check.resolve import generated
 from impact_check.resolve.links import follow, index_links
 
-Index = dict[str, list[str]]
+type Index = dict[str, list[str]]
 _MANY_NAMESAKES = 16
 PRECOMPILED_STEMS = ("pch", "precompiled", "precomp", "stdafx")
 _is_precompiled = ends_in(".pch", *(stem + suffix for stem in PRECOMPILED_STEMS for suffix in (".h", ".hpp", ".hxx")))
@@ -38,7 +38,7 @@ class Listing:
         layout: Layout,
         root: str,
         ignore_case: bool,
-        earlier: "tuple[Listing, Collection[str]] | None" = None,
+        earlier: tuple[Listing, Collection[str]] | None = None,
     ) -> None:
         """`earlier` is a listing to patch, and the paths that have come or gone since."""
         self.layout, self.root, self.ignore_case = layout, root, ignore_case

@@ -5,10 +5,8 @@ nothing if the header were priced itself. The build may be of either side, or of
 """
 
 from collections.abc import Iterator
-from itertools import takewhile
-from operator import eq
 
-from impact_check.model.paths import folder_of, name_of
+from impact_check.model.paths import folder_of, name_of, shared_start
 from impact_check.resolve.generated import is_template
 from impact_check.resolve.listing import Listing
 from impact_check.scan import facts, scanner
@@ -64,5 +62,5 @@ def _operands(*records: str) -> set[str]:
 def _most_alike(output: str, paths: list[str]) -> str | None:
     """The one path whose folder has the longest ending in common with the output's."""
     upward = folder_of(output).split("/")[::-1]
-    shared = [sum(takewhile(bool, map(eq, upward, folder_of(path).split("/")[::-1]))) for path in paths]
+    shared = [shared_start(upward, folder_of(path).split("/")[::-1]) for path in paths]
     return paths[shared.index(max(shared))] if paths and shared.count(max(shared)) == 1 else None

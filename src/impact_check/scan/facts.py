@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterable, Iterator
 from enum import Enum
 from functools import cache
-from typing import Generic, TypeVar
 
 from msgspec import Struct
 
@@ -34,7 +33,7 @@ class Clause(Struct, frozen=True, cache_hash=True):
     known: tuple[str, ...] = ()
 
 
-Condition = tuple[Clause, ...]  # All must be true.
+type Condition = tuple[Clause, ...]  # All must be true.
 
 
 class Include(Struct, frozen=True, eq=False, gc=False):
@@ -73,10 +72,7 @@ class Definition(Struct, frozen=True):
     guard: str = ""  # of its file. It is not part of the condition, although something else may have defined it.
 
 
-F = TypeVar("F", Include, Definition)
-
-
-class Located(Struct, Generic[F], frozen=True):
+class Located[F: (Include, Definition)](Struct, frozen=True):
     """An include or a definition with its place, and the place and text of each #if that leads to it."""
 
     fact: F
@@ -250,7 +246,9 @@ def located_definitions(contents: bytes) -> list[Located[Definition]]:
     return found
 
 
-def _located(fact: F, placed: list[tuple[lexer.Token, int]], position: int, opened_at: tuple[int, ...]) -> Located[F]:
+def _located[F: (Include, Definition)](
+    fact: F, placed: list[tuple[lexer.Token, int]], position: int, opened_at: tuple[int, ...]
+) -> Located[F]:
     tests = [(placed[at][1], placed[at][0]) for at in opened_at]
     written = [
         (line, _decoded(b"#%s %s" % (test.keyword, branches.on_one_line(test.rest))).strip()) for line, test in tests

@@ -6,17 +6,16 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import filterfalse
-from typing import TypeVar
+lazy from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+lazy from multiprocessing import current_process, parent_process
 
 from impact_check.model.change import Blobs, Progress
-
-T = TypeVar("T")
 
 FILES_WORTH_A_POOL = 1_500
 _CHUNK = 250
 
 
-def map_files(
+def map_files[T](
     function: Callable[[str, bytes], T],
     files: Mapping[str, str],
     blobs: Blobs,
@@ -41,18 +40,14 @@ def map_files(
 
 
 def _cores() -> int:
-    from multiprocessing import current_process
-
     if current_process().daemon:  # It may have no children.
         return 1
-    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 32)
+    return min(os.process_cpu_count() or 1, 32)
 
 
-def _in_pool(
+def _in_pool[T](
     work: Callable[[list[tuple[str, str]]], dict[str, T]], files: list[tuple[str, str]]
 ) -> Iterator[dict[str, T]]:
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
     size = min(_CHUNK, len(files) // (8 * _cores()) + 1)
     chunks = [files[first : first + size] for first in range(0, len(files), size)]
     try:
@@ -61,11 +56,11 @@ def _in_pool(
             yield from pool.map(work, chunks)
         finally:
             pool.shutdown(cancel_futures=True)
-    except (BrokenProcessPool, OSError, NotImplementedError):
+    except BrokenProcessPool, OSError, NotImplementedError:
         return  # Some sandboxes allow no pool. The caller does whatever is left.
 
 
-def _map_chunk(
+def _map_chunk[T](
     function: Callable[[str, bytes], T],
     from_disk: Callable[[str, str], bytes | None],
     files: list[tuple[str, str]],
@@ -75,7 +70,6 @@ def _map_chunk(
 
 def _follow_parent() -> None:
     """Leaves Ctrl-C to the parent, and ends with it even if it is killed."""
-    from multiprocessing import parent_process
 
     def watch() -> None:
         if parent := parent_process():

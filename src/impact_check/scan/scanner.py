@@ -9,8 +9,9 @@ from impact_check.model.paths import is_c_family
 from impact_check.scan import facts, lexer
 from impact_check.scan.pool import map_files
 from impact_check.scan.store import Store
+lazy from impact_check.scan.weight import weigh
 
-Fact = Callable[[str, bytes], str]  # from a file's path and contents
+type Fact = Callable[[str, bytes], str]  # from a file's path and contents
 
 
 def includes(path: str, contents: bytes) -> str:
@@ -30,8 +31,6 @@ def definitions(path: str, contents: bytes) -> str:
 
 
 def weight(path: str, contents: bytes) -> str:
-    from impact_check.scan.weight import weigh
-
     return str(weigh(lexer.as_utf8(contents)))
 
 

@@ -19,7 +19,7 @@ class Node(Struct, frozen=True, array_like=True):
     path: str = ""  # as Doxygen saw it, so perhaps shortened, or absolute on another machine
 
 
-Edge = tuple[Node, Node]  # the first reads the second
+type Edge = tuple[Node, Node]  # the first reads the second
 
 
 class Drawing(Struct, frozen=True):
@@ -31,7 +31,7 @@ class Drawing(Struct, frozen=True):
     def nodes(self) -> set[Node]:
         return self.subjects.union(*self.includes, *self.reaches)
 
-    def absorb(self, other: "Drawing") -> None:
+    def absorb(self, other: Drawing) -> None:
         self.subjects.update(other.subjects)
         self.includes.update(other.includes)
         self.reaches.update(other.reaches)

@@ -24,7 +24,7 @@ _HASHED_FOLDERS = re.compile(r"[\\/]d[0-9a-f][\\/]d[0-9a-f]{2}$")  # CREATE_SUBD
 _PAGE = re.compile(r'<img [^<>]*usemap="')  # HTML pages hold lesser copies of the maps.
 _SETTINGS = "GENERATE_XML = YES, or with HAVE_DOT = YES, INCLUDE_GRAPH = YES and EXTRACT_ALL = YES"
 
-Listing = dict[str, os.stat_result]
+type Listing = dict[str, os.stat_result]
 
 
 def load_drawing(locations: Sequence[str], cache: Cache) -> Drawing:

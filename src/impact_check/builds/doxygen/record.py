@@ -1,11 +1,10 @@
 """A drawing becomes a recording: nodes give way to their paths, and chains survive the nodes that have none."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 
 from impact_check.builds.doxygen.drawing import Drawing, Edge, Node
 from impact_check.model.recording import Recording
-from impact_check.model.walk import Node as Key
 from impact_check.model.walk import walk
 
 
@@ -23,7 +22,7 @@ def record(drawing: Drawing, places: Mapping[Node, list[str]]) -> Recording:
     return Recording(files, by_path(drawing.includes), by_path(indirect))
 
 
-def bridges(edges: Collection[tuple[Key, Key]], known: Collection[Key]) -> Iterator[tuple[Key, Key]]:
+def bridges[Key: Hashable](edges: Collection[tuple[Key, Key]], known: Collection[Key]) -> Iterator[tuple[Key, Key]]:
     """The pairs of known nodes that a chain of unknown ones joins."""
     # Most unknown nodes lead to no known one, as in a library outside the repository. Drop them once and for all.
     backward = neighbours((end, start) for start, end in edges if start not in known)
@@ -35,7 +34,7 @@ def bridges(edges: Collection[tuple[Key, Key]], known: Collection[Key]) -> Itera
         yield from ((start, end) for end in found if end in known)
 
 
-def neighbours(edges: Iterable[tuple[Key, Key]]) -> defaultdict[Key, list[Key]]:
+def neighbours[Key: Hashable](edges: Iterable[tuple[Key, Key]]) -> defaultdict[Key, list[Key]]:
     ends = defaultdict(list)
     for start, end in edges:
         ends[start].append(end)

@@ -16,11 +16,11 @@ _HEIGHT, _ROW_GAP, _COLUMN_GAP, _MARGIN, _PADDING = 40, 8, 56, 12, 12
 _LABEL_LETTER, _NOTE_LETTER, _LETTERS = 7.3, 6.2, 34
 _SWEEPS = 8
 
-LinkKind = Literal["kept", "added", "removed"]
-_Point = tuple[float, float]
-_Ends = tuple[str, str]
+type LinkKind = Literal["kept", "added", "removed"]
+type _Point = tuple[float, float]
+type _Ends = tuple[str, str]
 # A place in a column: a box's key, or the lane through which a long link crosses that column.
-_Slot = str | tuple[_Ends, int]
+type _Slot = str | tuple[_Ends, int]
 
 
 class Link(Struct, frozen=True):
@@ -112,7 +112,7 @@ def _lane(ends: _Ends, column: Mapping[str, int]) -> list[_Slot]:
     return [left, *((ends, number) for number in range(column[left] + 1, column[right])), right]
 
 
-def _middles(slots: "nx.Graph[_Slot]", columns: Sequence[list[_Slot]]) -> dict[_Slot, float]:
+def _middles(slots: nx.Graph[_Slot], columns: Sequence[list[_Slot]]) -> dict[_Slot, float]:
     """Returns the height of each slot's middle. Each column in turn is drawn towards its neighbours."""
     middles: dict[_Slot, float] = {}
     for some in columns:

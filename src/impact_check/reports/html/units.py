@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from posixpath import commonpath
-from typing import TypeVar
 
 import squarify  # type: ignore[import-untyped]
 from pyroaring import BitMap, FrozenBitMap
@@ -18,8 +17,7 @@ from impact_check.reports.why import marks
 
 UNTOUCHED, CERTAIN, LIKELY, POSSIBLE = range(4)
 _WIDTH, _HEIGHT = 2.4, 1.0  # the shape that the map has on a desktop
-_Key = TypeVar("_Key")
-_EncodedSteps = dict[int, tuple[int, int | None, int] | None]  # file: its target, line and wording
+type _EncodedSteps = dict[int, tuple[int, int | None, int] | None]  # file: its target, line and wording
 
 
 def unit_data(impact: ChangeImpact, routes: Routes, boxes: Sequence[Box]) -> dict[str, object]:
@@ -54,13 +52,13 @@ def unit_data(impact: ChangeImpact, routes: Routes, boxes: Sequence[Box]) -> dic
     return data | {"files": [printable(path) for path in files], "wordings": list(wordings)}
 
 
-class _Numbering(dict[_Key, int]):
+class _Numbering[Key](dict[Key, int]):
     """Gives each new key the next number."""
 
-    def __init__(self, keys: Iterable[_Key] = ()) -> None:
+    def __init__(self, keys: Iterable[Key] = ()) -> None:
         super().__init__((key, number) for number, key in enumerate(keys))
 
-    def __missing__(self, key: _Key) -> int:
+    def __missing__(self, key: Key) -> int:
         return self.setdefault(key, len(self))
 
 

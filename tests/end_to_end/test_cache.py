@@ -68,7 +68,7 @@ def test_a_damaged_cache_only_costs_time(edited, damage):
 def test_an_outdated_cache_is_not_read(edited, monkeypatch):
     with monkeypatch.context() as older:
         older.setattr(cache, "FORMAT", b"0")
-        older.setattr(facts, "record_of", lambda contents, is_c: "0")
+        older.setattr(facts, "record_of", lambda contents: "0")
         assert edited.affected("HEAD~1") == []
     assert edited.affected("HEAD~1") == ["u.c"]
 

@@ -86,10 +86,11 @@ def test_other_tools_still_get_the_exact_names(odd, monkeypatch):
 
 @linux_only
 def test_a_large_scan_leaves_no_temporary_folder(repo, tmp_path_factory):
-    """Python 3.14 starts a pool through a server, which keeps its socket in one."""
+    """With a second thread, the pool starts through a server, which keeps its socket in one."""
     repo.commit({f"u{number}.c": f'#include "a.h"\nint u{number};\n' for number in range(FILES_WORTH_A_POOL)})
     repo.write({"a.h": ""})
-    script = "import multiprocessing as m; m.set_start_method('forkserver'); import impact_check.cli.main as c; c.run()"
+    thread = "import threading as t; t.Thread(target=t.Event().wait, daemon=True).start()"
+    script = f"{thread}; import impact_check.cli.main as c; c.run()"
     scratch = tmp_path_factory.mktemp("t")
     subprocess.run([sys.executable, "-c", script], cwd=repo.path, env=os.environ | {"TMPDIR": str(scratch)}, check=True)
     assert list(scratch.iterdir()) == []

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from impact_check.scan import facts
 
 
-def lines(text, is_c=True):
-    return facts.lines_in(facts.record_of(text if isinstance(text, bytes) else text.encode(), is_c))
+def lines(text):
+    return facts.lines_in(facts.record_of(text if isinstance(text, bytes) else text.encode()))
 
 
-def described(text, is_c=True):
-    includes = map(facts.include_at, lines(text, is_c))
+def described(text):
+    includes = map(facts.include_at, lines(text))
     return [" if ".join([one.text, *(clause.test for clause in one.condition)]) for one in includes]
 
 
@@ -40,6 +40,7 @@ def described(text, is_c=True):
         ("#error it's /* no comment\n#include <a>\n", ["#include <a>"]),
         ("#include <a>\n\n\n#include <b>\nint included;\n", ["#include <a>", "#include <b>"]),
         ('int a;\nasm(".incbin \\"logo.bin\\"");\n', ['#embed "logo.bin" if ?']),
+        ('#include <a>\nasm(R"(\n.incbin "logo.bin"\n)");\n', ["#include <a>", '#embed "logo.bin" if ?']),
     ],
 )
 def test_includes_and_their_conditions(text, expected):
@@ -62,7 +63,7 @@ def test_modules(text, expected):
 
 @pytest.mark.parametrize("line", ['.include "a.inc"', '%include "a.inc"', '\tinclude "a.inc"'])
 def test_an_assemblers_own_includes(line):
-    assert described(f"start:\n{line}\n", is_c=False) == ['#include "a.inc"']
+    assert described(f"start:\n{line}\n") == ['#include "a.inc"']
 
 
 def test_a_definition_earlier_in_an_open_branch_is_known_to_a_condition():
@@ -97,3 +98,12 @@ def test_both_ways_of_lexing_agree_on_anything(text):
     assert len(lines(text)) >= len(lines(text + "\n/* */\n#include <z>\n")) - 1
     record = facts.definitions_record_of(text.encode())
     assert facts.defined_in(record) <= set(facts.macro_names_of(text.encode()).split()) or "\\" in text or "\0" in text
+
+
+@pytest.mark.parametrize("splice", ["\\\n", "\\\r\n", "\\ \n", "\\\t\n"])
+@pytest.mark.parametrize("line", ["#include <a>", "#include_next <a>", '#embed "a"', "export import a;", "#import <a>"])
+def test_the_last_include_is_found_wherever_its_line_is_continued(line, splice):
+    expected = described(f"int a;\n{line}\nint b;\n")
+    assert len(expected) == 1
+    for place in range(len(line)):
+        assert described(f"int a;\n{line[:place]}{splice}{line[place:]}\nint b;\n") == expected, place

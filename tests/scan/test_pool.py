@@ -28,10 +28,9 @@ def scan(request, repo, monkeypatch):
     monkeypatch.setattr(pool, "FILES_WORTH_A_POOL", 1)
     repo.commit({"a.h": "a", "b.h": "b"})
     files = {path: repo.git("rev-parse", f"HEAD:{path}") for path in ("a.h", "b.h")}
-    before = multiprocessing.get_start_method()
-    multiprocessing.set_start_method(request.param, force=True)
-    yield lambda function: pool.map_files(function, files, RepositoryBlobs(Repository(str(repo.path))), no_progress, "")
-    multiprocessing.set_start_method(before, force=True)
+    monkeypatch.setattr(pool, "_context", lambda: multiprocessing.get_context(request.param))
+    blobs = RepositoryBlobs(Repository(str(repo.path)))
+    return lambda function: pool.map_files(function, files, blobs, no_progress, "")
 
 
 def test_the_work_is_done_in_other_processes(scan):

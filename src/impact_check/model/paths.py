@@ -31,7 +31,6 @@ def ends_in(*suffixes: str) -> Matcher:
 
 is_source = ends_in(*UNIT_SUFFIXES, *MODULE_SUFFIXES)
 is_header = ends_in(*HEADER_SUFFIXES)
-is_c_family = ends_in(".c", ".cc", ".cpp", ".cxx", *HEADER_SUFFIXES)
 
 
 def is_external(node: str) -> bool:

@@ -101,12 +101,11 @@ _FOR_ASSEMBLER = re.compile(rb"""[.%]inc(?:lude|bin)[ \t]*+\\?"([^"\n]+?)\\?\"""
 _DEFINED = re.compile(rb"def(?:ine|(?<=undef))(?:[\s\\]|/\*.*?\*/)++(\w+)")
 
 
-def record_of(contents: bytes, is_c: bool = True) -> str:
-    """A file's record. Only a file that is not C or C++ is searched for the assembler's bare `.incbin`."""
-    text = lexer.as_utf8(contents)
-    start = lexer.through_last_include(text)
+def record_of(contents: bytes) -> str:
+    """A file's record."""
+    start = lexer.through_last_include(lexer.as_utf8(contents))
     found = [lines for lines, _, _ in _lines(lexer.tokens(start))]
-    found += [line for line, _ in _binary_includes(start if is_c else text)]
+    found += [line for line, _ in _binary_includes(start)]
     return _decoded(b"%d%s" % (len(contents), _BLANK_LINES.sub(b"\n", b"".join(found))))
 
 

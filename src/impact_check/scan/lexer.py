@@ -6,6 +6,8 @@ from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from itertools import accumulate
 from typing import NamedTuple
 
+from ahocorasick_rs import BytesAhoCorasick, MatchKind
+
 _CLOSED_COMMENT = rb"/\* [^*]*+ \*++ (?: [^/*] [^*]*+ \*++ )* /"
 _COMMENT = rb"%s | /\*.* | //[^\n]*+" % _CLOSED_COMMENT
 _BLANKS = rb"[ \t\f\v\0]*+ (?: %s [ \t\f\v\0]*+ )*" % _CLOSED_COMMENT
@@ -57,14 +59,13 @@ _TOKENS = re.compile(
 )
 _COMMENTS = re.compile(rb"(%(string)s) | %(comment)s" % _PIECES, re.DOTALL | re.VERBOSE)
 _SPLICE = re.compile(rb"\\[ \t]*+\n")
-_DISGUISED = re.compile(
-    rb"""\\ (?: (?<=[a-z_]\\) [ \t]*+ (?:\r\n?|\n) [a-z_\\]      # a word that is split over two lines
-             | (?<=incbin\ \\) " )                               # .incbin in a string for the assembler""",
-    re.VERBOSE,
-)
-_IMPORT_OR_EMBED = re.compile(
-    rb"m(?:port(?<=\bimport)|bed(?<=\bembed))\b"
-)  # Starting at the rarest letter is quickest.
+_KEYWORDS = (b"include", b"import", b"embed")
+_INCBIN = b"incbin"  # It may stand anywhere, as in a string for the assembler.
+# How a keyword looks where it is continued on the next line: one of its letters, a backslash, and white space.
+_SPLIT_WORDS = [bytes([letter, ord("\\"), space]) for letter in b"bcdeilmnoprux" for space in b"\n\r \t"]
+_WORDS = (*_KEYWORDS, _INCBIN, *_SPLIT_WORDS)  # The split ones come last, so that `max` finds any.
+# With under 64 words, this is one SIMD pass. `re` and `bytes.rfind` take seven times as long.
+_find_words = BytesAhoCorasick(_WORDS, MatchKind.LeftmostFirst).find_matches_as_indexes
 _MODULE_UNIT = re.compile(
     rb"(?: \s++ | %(comment)s | \#[ \t]*+(?:if|el|endif|pragma)[^\n]*+ )*+ (?:export\s++)? module \b" % _PIECES,
     re.DOTALL | re.VERBOSE,
@@ -121,16 +122,13 @@ def through_last_include(text: bytes) -> bytes:
 
     Most of a file comes after that line, and searching is far quicker than lexing.
     """
-    if _MODULE_UNIT.match(text) or (b"\\" in text and _DISGUISED.search(text)):
+    found = _find_words(text)
+    if _MODULE_UNIT.match(text) or (found and b"\\" in _WORDS[max(found)[0]]):
         return text
-    last = len(text)
-    while (last := text.rfind(b"include", 0, last)) >= 0 and not _may_be_keyword(text, last):
-        pass
-    for word in _IMPORT_OR_EMBED.finditer(text, last + 1):
-        if _may_be_keyword(text, word.start() - 1):
-            last = word.start()
-    rest = _REST_OF_LINE.match(text, last) if last >= 0 else None
-    return text[: rest.end()] if rest else b""
+    for word, start, _ in reversed(found):
+        if (_WORDS[word] is _INCBIN or _may_be_keyword(text, start)) and (rest := _REST_OF_LINE.match(text, start)):
+            return text[: rest.end()]
+    return b""
 
 
 def with_every_definition(text: bytes) -> bytes:

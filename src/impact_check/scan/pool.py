@@ -2,12 +2,14 @@
 
 import os
 import signal
+import sys
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
-from itertools import filterfalse
+from itertools import batched, filterfalse
 lazy from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-lazy from multiprocessing import current_process, parent_process
+lazy from multiprocessing import current_process, get_context, parent_process
+lazy from multiprocessing.context import BaseContext
 
 from impact_check.model.change import Blobs, Progress
 
@@ -45,13 +47,18 @@ def _cores() -> int:
     return min(os.process_cpu_count() or 1, 32)
 
 
+def _context() -> BaseContext:
+    """Returns the way to start workers. A fork needs no server and imports nothing again, but it is not always safe."""
+    return get_context("fork" if sys.platform == "linux" and threading.active_count() == 1 else None)
+
+
 def _in_pool[T](
-    work: Callable[[list[tuple[str, str]]], dict[str, T]], files: list[tuple[str, str]]
+    work: Callable[[Iterable[tuple[str, str]]], dict[str, T]], files: list[tuple[str, str]]
 ) -> Iterator[dict[str, T]]:
     size = min(_CHUNK, len(files) // (8 * _cores()) + 1)
-    chunks = [files[first : first + size] for first in range(0, len(files), size)]
+    chunks = list(batched(files, size, strict=False))
     try:
-        pool = ProcessPoolExecutor(min(_cores(), len(chunks)), initializer=_follow_parent)
+        pool = ProcessPoolExecutor(min(_cores(), len(chunks)), _context(), initializer=_follow_parent)
         try:
             yield from pool.map(work, chunks)
         finally:
@@ -63,7 +70,7 @@ def _in_pool[T](
 def _map_chunk[T](
     function: Callable[[str, bytes], T],
     from_disk: Callable[[str, str], bytes | None],
-    files: list[tuple[str, str]],
+    files: Iterable[tuple[str, str]],
 ) -> dict[str, T]:
     return {path: function(path, contents) for path, blob in files if (contents := from_disk(path, blob)) is not None}
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from impact_check.cache import Cache
 from impact_check.model.change import Blobs, Progress
-from impact_check.model.paths import is_c_family
 from impact_check.scan import facts, lexer
 from impact_check.scan.pool import map_files
 from impact_check.scan.store import Store
@@ -15,7 +14,7 @@ type Fact = Callable[[str, bytes], str]  # from a file's path and contents
 
 
 def includes(path: str, contents: bytes) -> str:
-    return facts.record_of(contents, is_c_family(path))
+    return facts.record_of(contents)
 
 
 def line_numbers(path: str, contents: bytes) -> str:

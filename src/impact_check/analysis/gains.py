@@ -101,13 +101,9 @@ class Gains:
         """Each includer and target, with the compilations that go that way now and for which there was no such edge."""
         for path in sorted(self._rewired):
             if flows := self.new.reach.flows(path):
-                old_name, old_readers = self.old_name(path), self.readers_before(path)
-                newcomers = self.new.reach.readers[path] - old_readers
-                # A condition is sure to have been evaluated only for those that read the file.
-                for reading, some in ((self.reading, old_readers), (Reading.EVERY_BRANCH, newcomers)):
-                    for edge in self.old.graph.edges(old_name, reading) if some else ():
-                        if (target := self._renamed.get(edge.target, edge.target)) in flows:
-                            flows[target] = flows[target] - (some if edge.holds_for is None else some & edge.holds_for)
+                for edge in self.old.graph.edges(self.old_name(path), self.reading):
+                    if (target := self._renamed.get(edge.target, edge.target)) in flows:
+                        flows[target] = BitMap() if edge.holds_for is None else flows[target] - edge.holds_for
                 yield from ((path, target, flow) for target, flow in flows.items() if flow)
 
     @cached_property

@@ -38,16 +38,15 @@ def with_steady_conditions(base: IncludeGraph, head: IncludeGraph) -> IncludeGra
         changes = (was.get(text, nobody) ^ now.get(text, nobody) for was, now in pairs for text in {*was, *now})
         return nobody.union(nobody, *changes)
 
-    steadied = {}
+    steadied, is_needed = {}, False
     for (path, line), was in old.solution.never.items():
         now = new.solution.never.get((path, line))
-        if was != now:
-            steady = old.solution.readers.get(path, nobody).difference(
-                nobody, *map(redefining, names_in(include_at(line).condition))
-            )
-            if now is None or (was ^ now).intersect(steady):
-                steadied[path, line] = (was & steady) | (was if now is None else now - steady)
-    if not any(place in new.solution.never for place in steadied):
+        if differing := (was ^ (now or nobody)) & old.solution.readers[path]:
+            names = names_in(include_at(line).condition)
+            if steady := differing.difference(nobody, *map(redefining, names)):
+                steadied[path, line] = (now or nobody) ^ steady
+                is_needed |= now is not None and steady.intersect(new.solution.readers[path])
+    if not is_needed:
         return head
     macros = structs.replace(head.parts.macros, never=head.parts.macros.never | steadied)
     return IncludeGraph(structs.replace(head.parts, macros=macros))

@@ -38,7 +38,7 @@ class MacroValues(Struct, frozen=True):
         if self.solved is other.solved:
             return True
         if (old := self.of_build) and (new := other.of_build):
-            closing = {line: some for line, some in new.never.items() if line in old.never}
+            closing = {line: some & old.readers[line[0]] for line, some in new.never.items() if line in old.never}
             return _covers(old.never, closing) and _covers(new.always, old.always) and _covers(new.values, old.values)
         return all(_targets(some) <= _targets(other.extras.get(path, ())) for path, some in self.extras.items())
 

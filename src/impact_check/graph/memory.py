@@ -161,9 +161,14 @@ def _checksum(lines: list[str]) -> int:
 
 def _merged(old: Solution, kept: BitMap, new: Solution) -> Solution:
     """The old solution for the kept compilations, and the new one for the rest."""
+    still_read = {path for path, some in old.readers.items() if some.intersect(kept)}
     tables = []
     for before, after in zip(structs.astuple(old), structs.astuple(new), strict=True):
-        table = {key: part for key, some in before.items() if (part := some & kept)}
+        # A line whose condition is false for nobody stays, since it differs from a line that the file does not have.
+        is_by_line = before is old.never or before is old.always
+        table = {
+            key: part for key, some in before.items() if (part := some & kept) or (is_by_line and key[0] in still_read)
+        }
         table.update({key: table[key] | some if key in table else some for key, some in after.items()})
         tables.append(table)
     return Solution(*tables)

@@ -44,7 +44,9 @@ class Solution(Struct, frozen=True):
     """What macros decide for some compilations. Those of different compilations can be merged table by table."""
 
     readers: dict[str, BitMap] = {}  # of each file, units too
-    never: dict[Line, BitMap] = {}  # the compilations for which a line's condition is false
+    # Of each conditional line in a file that is read. Only the file's readers are in these, so that a solution which
+    # was merged from parts equals one that was made at once.
+    never: dict[Line, BitMap] = {}  # the compilations for which the condition is false
     always: dict[Line, BitMap] = {}  # and for which it is true
     values: dict[tuple[str, str, str, bool], BitMap] = {}  # a computed include, the line it becomes, and if likely
     lacking: dict[Line, BitMap] = {}  # the compilations that give a computed include no value
@@ -107,10 +109,12 @@ class _Solver:
                 break
             for path in changed:
                 self._edges.forget(path)
+        read = {node: readers[node] for node in (*roots, *readers) if not is_junction(node)}
+        truths = {(path, include.line): truth for (path, include), truth in self._truths.items() if path in read}
         solution = Solution(
-            {node: readers[node] for node in (*roots, *readers) if not is_junction(node)},
-            {(path, line.line): self._among - truth.true for (path, line), truth in self._truths.items()},
-            {(path, line.line): self._among - truth.false for (path, line), truth in self._truths.items()},
+            read,
+            {line: read[line[0]] - truth.true for line, truth in truths.items()},
+            {line: read[line[0]] - truth.false for line, truth in truths.items()},
             {
                 (path, extra.macro, extra.include.line, extra.is_likely): extra.holds_for or BitMap()
                 for path, extras in self._computed.items()

@@ -25,6 +25,7 @@ CHECK = [PRODUCT, "HEAD~1"]
 class Bench:
     def __init__(self, clone, runs):
         self.clone, self.runs, self.edits, self.scan_deps = clone, runs, itertools.count(), None
+        self.scanner = None  # clang-scan-deps' command, while it is timed again for each row
         self.grep, self.import_git = medians([GREP, [sys.executable, "-c", "import git"]], clone, runs)
 
     def append(self, path, line=None):
@@ -47,6 +48,8 @@ class Bench:
     def time(self, name, command, before=lambda: None, memory=False, runs=None):
         """The baseline runs turn about with the command, so that a slow spell of the machine hits both."""
         taken, grep = medians([command, GREP], self.clone, runs or self.runs, before)
+        if self.scanner:
+            self.scan_deps = seconds(self.scanner, self.clone)
         if memory:
             before()
         self.row(name, taken, grep, memory and megabytes(command, self.clone))
@@ -77,7 +80,8 @@ def main():
             for copy, original in zip((database, for_clang), originals, strict=True):
                 copy.write_text(re.sub(re.escape(str(source)) + r'(?=[/"\s])', str(clone), original.read_text()))
             scanner = shutil.which("clang-scan-deps") or sys.exit("clang-scan-deps is not on the PATH.")
-            [bench.scan_deps] = medians([[scanner, "-compilation-database", for_clang]], clone, 1)
+            bench.scanner = [scanner, "-compilation-database", for_clang]
+            [bench.scan_deps] = medians([bench.scanner], clone, 1)
         peers = [f"Against grep ({bench.grep:.3f} s)", f"Against `import git` ({bench.import_git:.3f} s)"]
         peers += [f"Faster than clang-scan-deps ({bench.scan_deps:.2f} s)"] if database else []
         print(f"| {source.name} | Time | {' | '.join(peers)} | Memory |\n" + "|---" * (len(peers) + 3) + "|")
@@ -85,6 +89,7 @@ def main():
         checks(bench, options, CHECK, "")
         if database:
             checks(bench, options, [*CHECK, "--compile-commands", database], ", with the database")
+        bench.scanner = None
         if not options.only_checks:
             other_commands(bench, options.header)
         if database and not options.only_checks:

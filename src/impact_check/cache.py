@@ -11,7 +11,7 @@ from contextlib import suppress
 from msgspec import DecodeError, msgpack
 
 VERSION = "0.1.0"  # the package's, which takes too long to look up
-FORMAT = b"%s/13" % VERSION.encode()  # Raise it whenever the meaning of any entry changes between releases.
+FORMAT = b"%s/14" % VERSION.encode()  # Raise it whenever the meaning of any entry changes between releases.
 MAX_BYTES = 256_000_000
 MAX_ENTRIES = 2_000
 

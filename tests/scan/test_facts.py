@@ -40,6 +40,8 @@ def described(text):
         ("#error it's /* no comment\n#include <a>\n", ["#include <a>"]),
         ("#include <a>\n\n\n#include <b>\nint included;\n", ["#include <a>", "#include <b>"]),
         ('int a;\nasm(".incbin \\"logo.bin\\"");\n', ['#embed "logo.bin" if ?']),
+        ('out << "  .incbin ";\n', []),
+        ("#if __has_embed(<a>)\n#endif\n", ["__has_include(<a>)"]),
         ('#include <a>\nasm(R"(\n.incbin "logo.bin"\n)");\n', ["#include <a>", '#embed "logo.bin" if ?']),
     ],
 )

@@ -96,7 +96,7 @@ _COMPUTED = re.compile(r'\n[^@=][^<"]')
 _BLANK_LINES = re.compile(rb"\n\n+")
 _PROBES = re.compile(rb"""\b__has_(?:include|include_next|embed)\s*\(\s*(<[^>]*>|"[^"]*"|\w+(?:\([^()]*\))?)\s*\)""")
 _STATEMENT = re.compile(rb"(export\s+)?[.%]?([a-z]+)\s*(?:public\s+|weak\s+)?(.*)")
-_INCBIN = re.compile(rb"""incbin[ \t]++\\?"([^"\\\n\0]++)""")
+_INCBIN = re.compile(rb"""incbin[ \t]++\\?"([^"\\\n\0]++)(?=\\?")""")
 _FOR_ASSEMBLER = re.compile(rb"""[.%]inc(?:lude|bin)[ \t]*+\\?"([^"\n]+?)\\?\"""")
 _DEFINED = re.compile(rb"def(?:ine|(?<=undef))(?:[\s\\]|/\*.*?\*/)++(\w+)")
 

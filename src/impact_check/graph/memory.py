@@ -13,7 +13,7 @@ from pyroaring import BitMap
 
 from impact_check.cache import Cache
 from impact_check.graph.index import files_by_line
-from impact_check.graph.solve import Grounds, Problem, Solution, solve
+from impact_check.graph.solve import Grounds, Line, Problem, Solution, solve
 from impact_check.graph.tree import Tree
 from impact_check.model.paths import is_external, is_internal, name_of
 from impact_check.resolve.search import Searcher
@@ -161,17 +161,27 @@ def _checksum(lines: list[str]) -> int:
 
 def _merged(old: Solution, kept: BitMap, new: Solution) -> Solution:
     """The old solution for the kept compilations, and the new one for the rest."""
-    still_read = {path for path, some in old.readers.items() if some.intersect(kept)}
-    tables = []
-    for before, after in zip(structs.astuple(old), structs.astuple(new), strict=True):
-        # A line whose condition is false for nobody stays, since it differs from a line that the file does not have.
-        is_by_line = before is old.never or before is old.always
-        table = {
-            key: part for key, some in before.items() if (part := some & kept) or (is_by_line and key[0] in still_read)
-        }
-        table.update({key: table[key] | some if key in table else some for key, some in after.items()})
-        tables.append(table)
-    return Solution(*tables)
+
+    def narrowed[K](table: dict[K, BitMap]) -> dict[K, BitMap]:
+        return {key: part for key, some in table.items() if (part := some & kept)}
+
+    readers = narrowed(old.readers)
+
+    def narrowed_lines(table: dict[Line, BitMap]) -> dict[Line, BitMap]:
+        """A line stays while its file is read. An empty entry differs from a line that the file does not have."""
+        return {line: some & kept for line, some in table.items() if line[0] in readers}
+
+    return Solution(
+        _united(readers, new.readers),
+        _united(narrowed_lines(old.never), new.never),
+        _united(narrowed_lines(old.always), new.always),
+        _united(narrowed(old.values), new.values),
+        _united(narrowed(old.lacking), new.lacking),
+    )
+
+
+def _united[K](first: dict[K, BitMap], second: dict[K, BitMap]) -> dict[K, BitMap]:
+    return first | {key: first[key] | some if key in first else some for key, some in second.items()}
 
 
 def _merged_inputs(old: Inputs, new: Inputs, files: Collection[str], tree: Tree) -> Inputs:

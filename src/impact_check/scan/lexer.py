@@ -61,8 +61,9 @@ _COMMENTS = re.compile(rb"(%(string)s) | %(comment)s" % _PIECES, re.DOTALL | re.
 _SPLICE = re.compile(rb"\\[ \t]*+\n")
 _KEYWORDS = (b"include", b"import", b"embed")
 _INCBIN = b"incbin"  # It may stand anywhere, as in a string for the assembler.
+_SPLIT_AFTER = sorted({letter for word in (*_KEYWORDS, _INCBIN, b"export", b"module") for letter in word[:-1]})
 # How a keyword looks where it is continued on the next line: one of its letters, a backslash, and white space.
-_SPLIT_WORDS = [bytes([letter, ord("\\"), space]) for letter in b"bcdeilmnoprux" for space in b"\n\r \t"]
+_SPLIT_WORDS = [bytes([letter, ord("\\"), space]) for letter in _SPLIT_AFTER for space in b"\n\r \t"]
 _WORDS = (*_KEYWORDS, _INCBIN, *_SPLIT_WORDS)  # The split ones come last, so that `max` finds any.
 # With under 64 words, this is one SIMD pass. `re` and `bytes.rfind` take seven times as long.
 _find_words = BytesAhoCorasick(_WORDS, MatchKind.LeftmostFirst).find_matches_as_indexes
